@@ -1,0 +1,42 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PROTOS := $(wildcard proto/cardref/v1/*.proto)
+GENERATED ?= clients/python
+
+.PHONY: demo test lint generate bench
+
+# Plays both games between bot processes.
+demo: .venv/.run
+	$(BIN)/cardref match greedy random random random --game uno --matches 100
+	$(BIN)/cardref match greedy random random random --game uno-hearts --matches 200
+
+test: .venv/.dev
+	$(BIN)/pytest -n 3 --dist worksteal
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/buf lint proto
+	$(BIN)/buf format --diff --exit-code proto
+
+# Rewrites the committed code that is generated from proto/.
+generate: .venv/.dev
+	$(BIN)/python -m grpc_tools.protoc -I proto --python_out=$(GENERATED) --pyi_out=$(GENERATED) \
+		--grpc_python_out=$(GENERATED) $(PROTOS)
+
+bench: .venv/.bench
+	$(BIN)/python -m tests.benchmarks $(ONLY)
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "cardref needs Python 3.11 or newer: run make with PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/.run: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --editable .
+	@touch $@
+
+.venv/.dev .venv/.bench: .venv/.%: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --editable '.[$*]'
+	@touch $@ .venv/.run

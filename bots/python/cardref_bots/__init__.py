@@ -1,0 +1,1 @@
+"""The bots that ship with cardref. They use the public library alone."""

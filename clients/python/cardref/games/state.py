@@ -1,0 +1,132 @@
+"""The one interface of a game in progress.
+
+Until play stops, exactly one seat decides and `legal` is not empty. `apply` takes nothing but
+a member of `legal`. A state holds every card: only `view` and `Event.seen_by` are safe to pass on.
+"""
+
+from __future__ import annotations
+
+import copy
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, ClassVar, Generic, Self, TypeVar
+
+from cardref.games.events import Event, RoundStarted
+from cardref.games.notation import Notated, by_code
+from cardref.games.options import BaseOptions
+from cardref.games.shuffle import Shuffler
+
+CardT = TypeVar("CardT", bound=Notated)
+ActionT = TypeVar("ActionT", bound=Notated)
+ViewT = TypeVar("ViewT")
+OptionsT = TypeVar("OptionsT", bound=BaseOptions)
+
+
+class IllegalActionError(ValueError):
+    """The action is not among the legal ones. The state is as it was."""
+
+
+class BaseState(ABC, Generic[CardT, ActionT, ViewT, OptionsT]):
+    deck: ClassVar[tuple[Any, ...]]
+    hand_size: ClassVar[int]
+
+    def __init__(self, seats: int, options: OptionsT, shuffler: Shuffler) -> None:
+        self.seats = seats
+        self.options = options
+        self.shuffler = shuffler
+        self.seat = 0
+        """The seat that decides, while there are legal actions."""
+        self.legal: tuple[ActionT, ...] = ()
+        self.scores = (0,) * seats
+        self.ranks: tuple[int, ...] | None = None
+        """One for each seat, from 1, once the match is over."""
+        self.round = 0
+        self.dealer = 0
+        self.hands: list[list[CardT]] = []
+        self.pile: list[CardT] = []
+        """The draw pile, with its top last."""
+        self.deals_on = True
+        """Whether the end of a round deals the next."""
+
+    def start(self) -> list[Event]:
+        """Picks the dealer and deals the first round."""
+        self.dealer = self._first_dealer()
+        events: list[Event] = []
+        self._deal(events)
+        return events
+
+    def arrange(
+        self, hands: Sequence[Sequence[CardT]], draw: Sequence[CardT], dealer: int, scores: Sequence[int]
+    ) -> list[Event]:
+        """In place of `start`: one round from a given deal. `draw` has its top first."""
+        self.dealer = dealer
+        self.scores = tuple(scores)
+        self.deals_on = False
+        events: list[Event] = []
+        self._lay_out(hands, draw, events)
+        return events
+
+    def apply(self, action: ActionT) -> list[Event]:
+        """Makes the deciding seat's move, and returns what happened with nothing hidden."""
+        if action not in self.legal:
+            if not self.legal:
+                raise IllegalActionError(f"{action} comes after play has ended: remove it")
+            choices = ", ".join(map(str, self.legal))
+            raise IllegalActionError(f"seat {self.seat} may not {action} here: choose from {choices}")
+        events: list[Event] = []
+        self._act(action, events)
+        return events
+
+    def copy(self) -> Self:
+        """A state that plays on without touching this one."""
+        twin = copy.copy(self)
+        twin.hands = [hand.copy() for hand in self.hands]
+        twin.pile = self.pile.copy()
+        return twin
+
+    @abstractmethod
+    def view(self, seat: int | None) -> ViewT:
+        """The table as that seat sees it. `None` is a spectator."""
+
+    @abstractmethod
+    def cards(self) -> list[CardT]:
+        """Every card of this round, wherever it lies."""
+
+    @abstractmethod
+    def _first_dealer(self) -> int: ...
+
+    @abstractmethod
+    def _open_round(self, events: list[Event]) -> None: ...
+
+    @abstractmethod
+    def _act(self, action: ActionT, events: list[Event]) -> None: ...
+
+    def _deal(self, events: list[Event]) -> None:
+        cards = self.shuffler.shuffled(self.deck, self.round + 1, 0)
+        size = self.hand_size
+        hands = [cards[seat * size : (seat + 1) * size] for seat in range(self.seats)]
+        self._lay_out(hands, cards[self.seats * size :], events)
+
+    def _lay_out(self, hands: Sequence[Sequence[CardT]], draw: Sequence[CardT], events: list[Event]) -> None:
+        self.round += 1
+        self.hands = [sorted(hand, key=by_code) for hand in hands]
+        self.pile = list(reversed(draw))
+        events.append(RoundStarted(self.round, self.dealer))
+        self._open_round(events)
+
+    def _close_round(self, decided: bool, order: Sequence[Any], events: list[Event]) -> None:
+        """Ends the match, ranking the seats by `order` with the lowest first, or goes on to the next round."""
+        self.legal = ()
+        if decided or self.round >= self.options.max_rounds:
+            self.ranks = ranks_by(order)
+        elif self.deals_on:
+            self.dealer = (self.dealer + 1) % self.seats
+            self._deal(events)
+
+
+AnyState = BaseState[Any, Any, Any, Any]
+
+
+def ranks_by(order: Sequence[Any]) -> tuple[int, ...]:
+    """The lowest is first, and equals share a rank: 1, 2, 2, 4."""
+    return tuple(1 + sum(other < own for other in order) for own in order)

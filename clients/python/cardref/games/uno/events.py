@@ -1,0 +1,160 @@
+"""What happens at an UNO table. A `PrivateEvent` has empty `cards` for all but its `seat` (U21)."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from cardref.games.events import Direction, Event, PrivateEvent, count_of, score_line
+from cardref.games.notation import spell
+from cardref.games.uno.cards import Card, Color
+
+
+class Reason(StrEnum):
+    """Why cards are drawn."""
+
+    TURN = "turn"
+    DRAW_TWO = "draw_two"
+    DRAW_FOUR = "draw_four"
+    CAUGHT = "caught"
+    BLUFF = "bluff"
+    LOST_CHALLENGE = "lost_challenge"
+
+
+@dataclass(frozen=True, slots=True)
+class Dealt(PrivateEvent):
+    count: int
+    cards: tuple[Card, ...]
+
+    def describe(self, names: Sequence[str]) -> str:
+        return f"{names[self.seat]} is dealt {spell(self.cards) or count_of(self.count, 'card')}"
+
+
+@dataclass(frozen=True, slots=True)
+class TurnedUp(Event):
+    card: Card
+    buried_under: int
+    """For a Wild Draw Four, which goes back: how many cards it goes under. Otherwise 0."""
+
+    def describe(self, names: Sequence[str]) -> str:
+        return f"{self.card} is turned up" + (" and goes back into the pile" if self.buried_under else "")
+
+
+@dataclass(frozen=True, slots=True)
+class ColorNamed(Event):
+    seat: int
+    color: Color
+
+    def describe(self, names: Sequence[str]) -> str:
+        return f"{names[self.seat]} names {self.color.name.lower()}"
+
+
+@dataclass(frozen=True, slots=True)
+class Played(Event):
+    seat: int
+    card: Card
+    color: Color
+    """The colour now in force."""
+    uno: bool
+
+    def describe(self, names: Sequence[str]) -> str:
+        named = "" if self.card.color else f" as {self.color.name.lower()}"
+        return f"{names[self.seat]} plays {self.card}{named}" + (" and calls UNO" if self.uno else "")
+
+
+@dataclass(frozen=True, slots=True)
+class Drew(PrivateEvent):
+    """A draw that runs through a reshuffle is two of these, one on each side of it."""
+
+    count: int
+    cards: tuple[Card, ...]
+    reason: Reason
+
+    def describe(self, names: Sequence[str]) -> str:
+        return f"{names[self.seat]} draws {spell(self.cards) or count_of(self.count, 'card')}"
+
+
+@dataclass(frozen=True, slots=True)
+class Passed(Event):
+    seat: int
+
+    def describe(self, names: Sequence[str]) -> str:
+        return f"{names[self.seat]} passes"
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped(Event):
+    seat: int
+
+    def describe(self, names: Sequence[str]) -> str:
+        return f"{names[self.seat]} loses the turn"
+
+
+@dataclass(frozen=True, slots=True)
+class Reversed(Event):
+    direction: Direction
+
+    def describe(self, names: Sequence[str]) -> str:
+        return f"Play now goes {self.direction}"
+
+
+@dataclass(frozen=True, slots=True)
+class Caught(Event):
+    seat: int
+    suspect: int
+
+    def describe(self, names: Sequence[str]) -> str:
+        return f"{names[self.seat]} catches {names[self.suspect]} without the call"
+
+
+@dataclass(frozen=True, slots=True)
+class Spared(Event):
+    seat: int
+    suspect: int
+
+    def describe(self, names: Sequence[str]) -> str:
+        return f"{names[self.seat]} does not catch {names[self.suspect]}"
+
+
+@dataclass(frozen=True, slots=True)
+class Accepted(Event):
+    seat: int
+
+    def describe(self, names: Sequence[str]) -> str:
+        return f"{names[self.seat]} does not challenge"
+
+
+@dataclass(frozen=True, slots=True)
+class Challenged(PrivateEvent):
+    suspect: int
+    bluff: bool
+    cards: tuple[Card, ...]
+    """The suspect's hand just after the play."""
+
+    def describe(self, names: Sequence[str]) -> str:
+        seen = f" and sees {spell(self.cards)}" if self.cards else ""
+        verdict = "a bluff" if self.bluff else "honest"
+        return f"{names[self.seat]} challenges {names[self.suspect]}{seen}: it was {verdict}"
+
+
+@dataclass(frozen=True, slots=True)
+class Reshuffled(Event):
+    count: int
+
+    def describe(self, names: Sequence[str]) -> str:
+        return f"The discards become a new pile of {count_of(self.count, 'card')}"
+
+
+@dataclass(frozen=True, slots=True)
+class RoundEnded(Event):
+    round: int
+    winner: int | None
+    """`None` if the round was blocked."""
+    hands: tuple[tuple[Card, ...], ...]
+    points: tuple[int, ...]
+    scores: tuple[int, ...]
+
+    def describe(self, names: Sequence[str]) -> str:
+        outcome = "is blocked" if self.winner is None else f"goes to {names[self.winner]}"
+        return f"Round {self.round} {outcome}: {score_line(names, self.points, self.scores)}"

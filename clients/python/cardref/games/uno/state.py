@@ -1,0 +1,296 @@
+"""The play of classic UNO. Clause numbers refer to docs/rules.md."""
+
+from __future__ import annotations
+
+from bisect import insort
+from functools import cache
+from itertools import count
+from typing import Self
+
+from cardref.games.events import Direction, Event
+from cardref.games.notation import by_code
+from cardref.games.shuffle import Shuffler
+from cardref.games.state import BaseState
+from cardref.games.uno import events as ev
+from cardref.games.uno.actions import ACCEPT, CATCH, CHALLENGE, DRAW, NAME_COLOR, PASS, Action, plays_on
+from cardref.games.uno.cards import DECK, Card, Color, Kind
+from cardref.games.uno.events import Reason
+from cardref.games.uno.options import Options, Scoring
+from cardref.games.uno.view import Phase, View
+
+_BLOCKED_ROUNDS_THAT_END_A_MATCH = 3
+_WILD_DRAW_FOUR = Card("W+4")
+
+# Looking up an enum's member, or making a frozen event, costs as much as the rest of a plain move.
+_NUMBER, _REVERSE, _TURN = Kind.NUMBER, Kind.REVERSE, Reason.TURN
+_PLAY, _DRAWN, _CATCH = Phase.PLAY, Phase.DRAWN, Phase.CATCH
+_DIRECTIONS = {direction.step: direction for direction in Direction}
+_played, _passed, _skipped = cache(ev.Played), cache(ev.Passed), cache(ev.Skipped)
+_drew_one = cache(ev.Drew)
+
+
+class State(BaseState[Card, Action, View, Options]):
+    deck = DECK
+    hand_size = 7
+
+    def __init__(self, seats: int, options: Options, shuffler: Shuffler) -> None:
+        super().__init__(seats, options, shuffler)
+        self.rounds_won = (0,) * seats
+        self.blocked_running = 0
+        self.discards: list[Card] = []
+        self.color: Color | None = None
+        self.step = 1
+        self.phase = _PLAY
+        self.decisions = 0
+        self.shuffles = 0
+        self.drawn: Card | None = None
+        # While a play waits for a catch or a challenge: who made it, on which colour, leaving what.
+        self.suspect: int | None = None
+        self.previous_color: Color | None = None
+        self.suspect_hand: tuple[Card, ...] = ()
+
+    def view(self, seat: int | None) -> View:
+        return View(
+            self.seat,
+            self.phase,
+            () if seat is None else tuple(self.hands[seat]),
+            tuple(map(len, self.hands)),
+            self.discards[-1],
+            self.color,
+            _DIRECTIONS[self.step],
+            len(self.pile),
+            self.drawn if seat == self.seat else None,
+            self.suspect,
+            self.previous_color,
+            self.round,
+            self.dealer,
+            self.scores,
+            self.rounds_won,
+        )
+
+    def copy(self) -> Self:
+        twin = super().copy()
+        twin.discards = self.discards.copy()
+        return twin
+
+    def cards(self) -> list[Card]:
+        return [card for place in (*self.hands, self.pile, self.discards) for card in place]
+
+    def _first_dealer(self) -> int:
+        """U2."""
+        cutting = list(range(self.seats))
+        cuts = count()
+        while len(cutting) > 1:
+            cards = self.shuffler.shuffled(DECK, 0, next(cuts))
+            numbers = [card.number or 0 for card in cards[: len(cutting)]]
+            cutting = [seat for seat, number in zip(cutting, numbers, strict=True) if number == max(numbers)]
+        return cutting[0]
+
+    def _open_round(self, events: list[Event]) -> None:
+        """U3, U4."""
+        events += [ev.Dealt(seat, len(hand), tuple(hand)) for seat, hand in enumerate(self.hands)]
+        card = self._turn_up(events)
+        self.discards = [card]
+        self.color = card.color
+        self.step = 1
+        self.decisions = self.shuffles = 0
+        if card.kind is Kind.WILD:
+            self._ask(self._after(self.dealer), Phase.COLOR, NAME_COLOR)
+        elif card.kind is _REVERSE:
+            self._reverse(events)
+            self._give_turn(self.dealer)
+        else:
+            self._take_effect(self.dealer, events)
+
+    def _turn_up(self, events: list[Event]) -> Card:
+        pile = self.pile
+        depth = max(1, (len(pile) - 1) // 2)
+        # Cards below the depth at which a Wild Draw Four goes back never come up.
+        if all(card is _WILD_DRAW_FOUR for card in pile[-depth - 1 :]):
+            raise ValueError("the draw pile yields no opening card: start it with a card other than W+4")
+        while (card := pile.pop()) is _WILD_DRAW_FOUR:
+            pile.insert(len(pile) - depth, card)
+            events.append(ev.TurnedUp(card, depth))
+        events.append(ev.TurnedUp(card, 0))
+        return card
+
+    def _act(self, action: Action, events: list[Event]) -> None:
+        seat = self.seat
+        self.decisions += 1
+        self.drawn = None
+        if action.card is not None:
+            self._play(seat, action.card, action, events)
+        elif action is DRAW:
+            self._draw_on_turn(seat, events)
+        elif self.phase is _CATCH:
+            self._catch(seat, action is CATCH, events)
+        elif action is PASS:
+            events.append(_passed(seat))
+            self._give_turn((seat + self.step) % self.seats)
+        elif action.color is not None:
+            self.color = action.color
+            events.append(ev.ColorNamed(seat, action.color))
+            self._give_turn(seat)
+        else:
+            self._answer_draw_four(seat, action is CHALLENGE, events)
+        if self.decisions >= self.options.max_decisions and self.legal:
+            self._end_round(None, events)  # U17
+
+    def _give_turn(self, seat: int) -> None:
+        """U5, U12, U16."""
+        hand = self.hands[seat]
+        plays = plays_on(self.discards[-1], self.color, len(hand) == 2)
+        legal: tuple[Action, ...] = ()
+        previous = None
+        for card in hand:
+            if card is not previous:
+                legal += plays[card]
+                previous = card
+        self.seat = seat
+        self.phase = _PLAY
+        self.legal = (*legal, DRAW) if self.pile or len(self.discards) > 1 else legal or (PASS,)
+
+    def _ask(self, seat: int, phase: Phase, legal: tuple[Action, ...]) -> None:
+        self.seat, self.phase, self.legal = seat, phase, legal
+
+    def _after(self, seat: int) -> int:
+        return (seat + self.step) % self.seats
+
+    def _draw_on_turn(self, seat: int, events: list[Event]) -> None:
+        """U6."""
+        if not self.pile:
+            self._reshuffle(events)
+        hand = self.hands[seat]
+        self.drawn = card = self.pile.pop()
+        insort(hand, card, key=by_code)
+        events.append(_drew_one(seat, 1, (card,), _TURN))
+        self.phase = _DRAWN
+        self.legal = (*plays_on(self.discards[-1], self.color, len(hand) == 2)[card], PASS)
+
+    def _play(self, seat: int, card: Card, action: Action, events: list[Event]) -> None:
+        hand = self.hands[seat]
+        hand.remove(card)
+        self.discards.append(card)
+        previous_color, self.color = self.color, action.color
+        events.append(_played(seat, card, action.color, action.uno))
+        if not hand:
+            self._go_out(seat, card, events)
+            return
+        if card.kind is _REVERSE:
+            self._reverse(events)
+        forgot_call = len(hand) == 1 and not action.uno
+        if forgot_call or card is _WILD_DRAW_FOUR:
+            self.suspect, self.previous_color, self.suspect_hand = seat, previous_color, tuple(hand)
+        if forgot_call:
+            self._ask(self._after(seat), _CATCH, (CATCH, PASS))
+        elif card.kind is _NUMBER:
+            self._give_turn((seat + self.step) % self.seats)
+        else:
+            self._take_effect(seat, events)
+
+    def _reverse(self, events: list[Event]) -> None:
+        self.step = -self.step
+        events.append(ev.Reversed(_DIRECTIONS[self.step]))
+
+    def _catch(self, seat: int, catches: bool, events: list[Event]) -> None:
+        """U13."""
+        suspect = self.suspect
+        assert suspect is not None
+        if catches:
+            events.append(ev.Caught(seat, suspect))
+            self._penalise(suspect, 2, Reason.CAUGHT, events)
+        else:
+            events.append(ev.Spared(seat, suspect))
+            if self._after(seat) != suspect:
+                self.seat = self._after(seat)
+                return
+        self._take_effect(suspect, events)
+
+    def _take_effect(self, player: int, events: list[Event]) -> None:
+        """What the top card does to the next seat: U7, U8, U9, U11."""
+        kind = self.discards[-1].kind
+        victim = self._after(player)
+        if kind is Kind.WILD_DRAW_FOUR:
+            self._ask(victim, Phase.CHALLENGE, (ACCEPT, CHALLENGE))
+            return
+        self._clear_suspect()
+        if kind is Kind.DRAW_TWO:
+            self._penalise(victim, 2, Reason.DRAW_TWO, events)
+            self._skip(victim, events)
+        elif kind is Kind.SKIP or (kind is _REVERSE and self.seats == 2):
+            self._skip(victim, events)
+        else:
+            self._give_turn(victim)
+
+    def _answer_draw_four(self, seat: int, challenges: bool, events: list[Event]) -> None:
+        """U10, U11."""
+        suspect, shown = self.suspect, self.suspect_hand
+        assert suspect is not None
+        bluff = any(card.color is self.previous_color for card in shown)
+        self._clear_suspect()
+        events.append(ev.Challenged(seat, suspect, bluff, shown) if challenges else ev.Accepted(seat))
+        if challenges and bluff:
+            self._penalise(suspect, 4, Reason.BLUFF, events)
+            self._give_turn(seat)
+            return
+        if challenges:
+            self._penalise(seat, 6, Reason.LOST_CHALLENGE, events)
+        else:
+            self._penalise(seat, 4, Reason.DRAW_FOUR, events)
+        self._skip(seat, events)
+
+    def _clear_suspect(self) -> None:
+        self.suspect, self.previous_color, self.suspect_hand = None, None, ()
+
+    def _skip(self, seat: int, events: list[Event]) -> None:
+        events.append(_skipped(seat))
+        self._give_turn(self._after(seat))
+
+    def _penalise(self, seat: int, owed: int, reason: Reason, events: list[Event]) -> None:
+        """U15, U16: what cannot be drawn lapses."""
+        hand = self.hands[seat]
+        while owed and (self.pile or len(self.discards) > 1):
+            if not self.pile:
+                self._reshuffle(events)
+            cards = tuple(self.pile[: -owed - 1 : -1])
+            del self.pile[-owed:]
+            owed -= len(cards)
+            hand += cards
+            events.append(ev.Drew(seat, len(cards), cards, reason))
+        hand.sort(key=by_code)
+
+    def _reshuffle(self, events: list[Event]) -> None:
+        self.shuffles += 1
+        self.pile = self.shuffler.shuffled(self.discards[:-1], self.round, self.shuffles)[::-1]
+        del self.discards[:-1]
+        events.append(ev.Reshuffled(len(self.pile)))
+
+    def _go_out(self, seat: int, card: Card, events: list[Event]) -> None:
+        """U14."""
+        if card.kind is Kind.DRAW_TWO:
+            self._penalise(self._after(seat), 2, Reason.DRAW_TWO, events)
+        elif card is _WILD_DRAW_FOUR:
+            self._penalise(self._after(seat), 4, Reason.DRAW_FOUR, events)
+        self._end_round(seat, events)
+
+    def _end_round(self, winner: int | None, events: list[Event]) -> None:
+        """U18, U19, U20."""
+        self._clear_suspect()
+        self.drawn = None
+        points = left = tuple(sum(card.points for card in hand) for hand in self.hands)
+        highest_wins = self.options.scoring is Scoring.WINNER
+        if highest_wins:
+            points = tuple(sum(left) if seat == winner else 0 for seat in range(self.seats))
+        self.scores = tuple(score + gain for score, gain in zip(self.scores, points, strict=True))
+        self.rounds_won = tuple(won + (seat == winner) for seat, won in enumerate(self.rounds_won))
+        self.blocked_running = self.blocked_running + 1 if winner is None else 0
+        events.append(ev.RoundEnded(self.round, winner, tuple(map(tuple, self.hands)), points, self.scores))
+        decided = (
+            max(self.scores) >= self.options.target
+            or self.blocked_running >= _BLOCKED_ROUNDS_THAT_END_A_MATCH
+        )
+        order = [
+            (-score if highest_wins else score, -won)
+            for score, won in zip(self.scores, self.rounds_won, strict=True)
+        ]
+        self._close_round(decided, order, events)

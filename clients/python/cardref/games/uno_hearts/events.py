@@ -1,0 +1,100 @@
+"""What happens at an UNO Hearts table. A `PrivateEvent` shows its cards to its `seat` alone (H15)."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from cardref.games.events import Direction, Event, PrivateEvent, count_of, score_line
+from cardref.games.notation import spell
+from cardref.games.uno_hearts.cards import Card, Suit
+
+
+@dataclass(frozen=True, slots=True)
+class Dealt(PrivateEvent):
+    count: int
+    cards: tuple[Card, ...]
+
+    def describe(self, names: Sequence[str]) -> str:
+        return f"{names[self.seat]} is dealt {spell(self.cards) or count_of(self.count, 'card')}"
+
+
+@dataclass(frozen=True, slots=True)
+class Gave(PrivateEvent):
+    card: Card | None
+
+    _blanks: ClassVar[dict[str, Any]] = {"card": None}
+
+    def describe(self, names: Sequence[str]) -> str:
+        return f"{names[self.seat]} gives {self.card or 'a card'}"
+
+
+@dataclass(frozen=True, slots=True)
+class Received(PrivateEvent):
+    """Three given cards, or a whole hand in place of the seat's own after a rotation."""
+
+    giver: int
+    count: int
+    cards: tuple[Card, ...]
+
+    def describe(self, names: Sequence[str]) -> str:
+        cards = spell(self.cards) or count_of(self.count, "card")
+        return f"{names[self.seat]} gets {cards} from {names[self.giver]}"
+
+
+@dataclass(frozen=True, slots=True)
+class Played(Event):
+    seat: int
+    card: Card
+    suit: Suit
+    """The suit that the card counts as."""
+
+    def describe(self, names: Sequence[str]) -> str:
+        named = "" if self.card.suit else f" as {self.suit.name.lower()}"
+        return f"{names[self.seat]} plays {self.card}{named}"
+
+
+@dataclass(frozen=True, slots=True)
+class Took(Event):
+    seat: int
+    points: int
+
+    def describe(self, names: Sequence[str]) -> str:
+        return f"{names[self.seat]} takes the trick{_with(self.points)}"
+
+
+@dataclass(frozen=True, slots=True)
+class Drew(Event):
+    seat: int
+    cards: tuple[Card, ...]
+    points: int
+
+    def describe(self, names: Sequence[str]) -> str:
+        return f"{names[self.seat]} draws {spell(self.cards)}{_with(self.points)}"
+
+
+@dataclass(frozen=True, slots=True)
+class Rotated(Event):
+    seat: int
+    direction: Direction
+
+    def describe(self, names: Sequence[str]) -> str:
+        return f"{names[self.seat]} rotates the hands {self.direction}"
+
+
+@dataclass(frozen=True, slots=True)
+class RoundEnded(Event):
+    round: int
+    shooter: int | None
+    """The seat that shot the moon, if one did."""
+    points: tuple[int, ...]
+    scores: tuple[int, ...]
+
+    def describe(self, names: Sequence[str]) -> str:
+        moon = "" if self.shooter is None else f" and {names[self.shooter]} shot the moon"
+        return f"Round {self.round} is over{moon}: {score_line(names, self.points, self.scores)}"
+
+
+def _with(points: int) -> str:
+    return f", with {count_of(points, 'point')}" if points else ""
