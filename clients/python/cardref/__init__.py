@@ -1,4 +1,4 @@
-"""Write a bot for classic UNO or UNO Hearts. The names here, as docs/bots.md describes them, are the public API."""
+"""Write a bot for classic UNO or UNO Hearts. The public API is what docs/bots.md describes."""
 
 from cardref.bot import Bot, Clock, Match, Result, Turn, UnoHeartsTurn, UnoTurn
 from cardref.games import uno, uno_hearts

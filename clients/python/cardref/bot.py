@@ -92,7 +92,7 @@ UnoHeartsTurn = Turn[uno_hearts.View, uno_hearts.Action]
 
 
 class Bot:
-    """Subclass this and write `choose`. One instance is made, without arguments, for each seat in each match."""
+    """Subclass this and write `choose`. Each seat in each match gets an instance, made without arguments."""
 
     games: ClassVar[tuple[str, ...]] = tuple(GAMES)
     """The games that it plays."""

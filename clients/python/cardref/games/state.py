@@ -115,7 +115,7 @@ class BaseState(ABC, Generic[CardT, ActionT, ViewT, OptionsT]):
         self._open_round(events)
 
     def _close_round(self, decided: bool, order: Sequence[Any], events: list[Event]) -> None:
-        """Ends the match, ranking the seats by `order` with the lowest first, or goes on to the next round."""
+        """Ends the match, with the seats ranked by `order`, lowest first, or deals the next round."""
         self.legal = ()
         if decided or self.round >= self.options.max_rounds:
             self.ranks = ranks_by(order)

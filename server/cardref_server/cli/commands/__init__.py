@@ -1,0 +1,1 @@
+"""A module for each command. They wire things together and hold no logic of their own."""

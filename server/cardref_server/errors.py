@@ -1,0 +1,17 @@
+"""Errors whose message is for the user: one line, with the cause and the remedy, and no secret."""
+
+
+class CardrefError(Exception):
+    """The work could not be done. The command exits with 1."""
+
+    exit_status = 1
+
+
+class UsageError(CardrefError):
+    """What the user asked for is wrong. The command exits with 2."""
+
+    exit_status = 2
+
+
+class NotFoundError(CardrefError):
+    """The user named something that does not exist."""

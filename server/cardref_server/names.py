@@ -1,0 +1,26 @@
+"""What a bot or a tournament may be called, and how a stranger's text is made safe to show."""
+
+import unicodedata
+
+MAX_NAME_LENGTH = 64
+
+# Joiners are part of the spelling in Persian, the Indic scripts and emoji.
+_JOINERS = "\u200c\u200d"
+
+
+def checked_name(name: str) -> str:
+    """The name in Unicode's composed form, so that it is the same however it was typed."""
+    name = unicodedata.normalize("NFC", name)
+    if not 1 <= len(name) <= MAX_NAME_LENGTH:
+        raise ValueError(f"a name has 1 to {MAX_NAME_LENGTH} characters, not {len(name)}: choose another")
+    if name != name.strip() or printable(name) != name:
+        raise ValueError(f"the name {name!r} has a control character, or a space at its edge: remove it")
+    return name
+
+
+def printable(text: str, keep: str = "") -> str:
+    """Spells out the characters that a terminal would act on, except those in `keep`."""
+    if text.isprintable():
+        return text
+    keep += _JOINERS
+    return "".join(c if c.isprintable() or c in keep else c.encode("unicode_escape").decode() for c in text)

@@ -1,0 +1,43 @@
+"""The clocks of a match and the limits of a referee, with their defaults."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field
+
+_DAY = 86_400
+Seconds = Annotated[float, Field(gt=0, le=_DAY)]
+MIB = 1 << 20
+
+
+class ClockSettings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
+
+    timed: bool = True
+    move_time: Seconds = 1.0
+    time_bank: Annotated[float, Field(ge=0, le=_DAY)] = 10.0
+    max_faults: Annotated[int, Field(ge=1, le=1000)] = 3
+    reconnect_grace: Seconds = 30.0
+    startup_time: Seconds = 60.0
+    max_restarts: Annotated[int, Field(ge=0, le=1000)] = 3
+
+
+class Limits(BaseModel):
+    """Each description finishes the sentence "the limit is N ..."."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    message_bytes: int = Field(MIB, ge=1024, le=64 * MIB, description="bytes in a bot's message")
+    stream_matches: int = Field(1024, ge=1, description="matches on a stream")
+    bot_streams: int = Field(64, ge=1, description="streams for a bot")
+    streams: int = Field(10_000, ge=1, description="streams in all")
+    hello_seconds: float = Field(10, gt=0, description="seconds for the hello")
+    queue_bytes: int = Field(16 * MIB, ge=1024, description="bytes waiting for a stream to read them")
+    stray_messages: int = Field(4096, ge=1, description="answers and messages that settle no turn")
+    output_bytes: int = Field(MIB, ge=1, description="bytes kept of a launched bot's output")
+    practice_per_hour: int = Field(60, ge=0, description="practice matches an hour for a bot")
+
+    def refusal(self, name: str, remedy: str) -> str:
+        meaning = type(self).model_fields[name].description
+        return f"the limit {name} is {getattr(self, name):.10g} {meaning}: {remedy}"

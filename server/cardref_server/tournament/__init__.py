@@ -1,0 +1,1 @@
+"""Schedules, standings and sequential tests. No I/O."""

@@ -1,0 +1,54 @@
+"""What a format tells the run that plays it."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from cardref_server.referee.results import MatchResult
+
+
+@dataclass(frozen=True, slots=True)
+class Fixture:
+    """A match to be played."""
+
+    number: int
+    """From 1. The same spec and results give the same fixture the same number, which is how a run resumes."""
+    bots: tuple[str, ...]
+    """By seat."""
+    deal: int
+    """Fixtures with the same number here get the same cards."""
+    copies: int = 1
+    """How many fixtures share the deal. Its seed stays secret until all are stored."""
+
+
+class Schedule(ABC):
+    """Hands out fixtures lazily, and hears their results in any order.
+
+    A run that resumes builds the schedule anew and calls `record` with each stored result, in the order
+    stored, before any `take`. `take` may then give numbers that were recorded; the run skips those.
+    """
+
+    total: int | None
+    """How many matches there will be, at most. `None` if there is no end."""
+
+    @abstractmethod
+    def take(self, free: Collection[str], now: float) -> int | None:
+        """The number of the next fixture that no unfinished match stands before, or `None` for now.
+
+        `free` names the bots with room for a match. A fixed schedule ignores it: the run keeps the
+        number until the fixture's bots have room.
+        """
+
+    @abstractmethod
+    def fixture(self, number: int) -> Fixture:
+        """A fixture that was taken and has no result yet. It is asked for often, so it must be cheap."""
+
+    @abstractmethod
+    def record(self, result: MatchResult) -> None: ...
+
+    @property
+    @abstractmethod
+    def finished(self) -> bool:
+        """Whether the run is over. Matches that are still running then are abandoned."""
