@@ -1,0 +1,34 @@
+"""Schedules in which a fixture follows from its number alone, whatever the results."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from cardref_server.referee.results import MatchResult
+from cardref_server.tournament.schedule import Schedule
+
+
+class FixedSchedule(Schedule):
+    """A fixture does not depend on `total` either, so a run can be extended."""
+
+    total: int
+
+    def __init__(self, total: int, step: int) -> None:
+        self.total = total
+        self.step = step
+        """After each multiple of this many matches, every bot has had every seat equally often."""
+        self._taken = 0
+        self._recorded = 0
+
+    def take(self, free: Collection[str], now: float) -> int | None:
+        if self._taken >= self.total:
+            return None
+        self._taken += 1
+        return self._taken
+
+    def record(self, result: MatchResult) -> None:
+        self._recorded += 1
+
+    @property
+    def finished(self) -> bool:
+        return self._recorded >= self.total

@@ -1,0 +1,43 @@
+"""Who sits where when the same bots play a series.
+
+A series is made of rotations: one order round the table, played from every seat in turn. Each rotation
+balances the seats, and all the orders together balance who follows whom.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+
+from cardref_server.tournament.schedule import Fixture
+
+
+@cache
+def orders(seats: int) -> tuple[tuple[int, ...], ...]:
+    """Orders round a table, each starting with 0, in which everyone follows everyone else equally often."""
+    # A Williams design on all but the first. With an odd number of those it needs its mirror images too.
+    rest = seats - 1
+    zigzag = [(step + 1) // 2 if step % 2 else -(step // 2) for step in range(rest)]
+    found: list[tuple[int, ...]] = []
+    for shift in range(rest):
+        row = [1 + (place + shift) % rest for place in zigzag]
+        found += [(0, *row), (0, *reversed(row))]
+    # Renamed so that the first order is 0, 1, 2 and so on.
+    return tuple(tuple(found[0].index(place) for place in order) for order in dict.fromkeys(found))
+
+
+def series_order(bots: Sequence[str], index: int) -> list[str]:
+    """The order round the table for the match of a series with this index, from 0."""
+    choices = orders(len(bots))
+    return [bots[place] for place in choices[index // len(bots) % len(choices)]]
+
+
+def rotated(number: int, order: Sequence[str], duplicate: bool) -> Fixture:
+    """A fixture of a schedule in which numbers 1 to `seats` are a rotation, and so on."""
+    rotation, turn = divmod(number - 1, len(order))
+    bots = (*order[turn:], *order[:turn])
+    return Fixture(number, bots, rotation + 1, len(order)) if duplicate else Fixture(number, bots, number)
+
+
+def round_up(count: int, step: int) -> int:
+    return -(-count // step) * step
