@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any, ClassVar, Self
+from typing import Self
 
 _SEAT_NAMES = tuple(f"seat {seat}" for seat in range(10))
 
@@ -44,10 +44,11 @@ class PrivateEvent(Event):
 
     seat: int
 
-    _blanks: ClassVar[dict[str, Any]] = {"cards": ()}
-
     def seen_by(self, seat: int | None) -> Self:
-        return self if seat == self.seat else replace(self, **self._blanks)
+        return self if seat == self.seat else self._without_cards()
+
+    def _without_cards(self) -> Self:
+        raise NotImplementedError
 
 
 @dataclass(frozen=True, slots=True)

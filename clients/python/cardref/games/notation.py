@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import reprlib
 from collections.abc import Iterable
 from operator import attrgetter
 from typing import ClassVar, NoReturn, Self
@@ -27,7 +28,9 @@ class Notated:
         try:
             return cls._known[text]
         except KeyError:
-            raise ValueError(f"{text!r} is not {cls._noun}: write it like {cls._examples}") from None
+            raise ValueError(
+                f"{reprlib.repr(text)} is not {cls._noun}: write it like {cls._examples}"
+            ) from None
 
     @classmethod
     def _define(cls, text: str, **fields: object) -> Self:
@@ -49,6 +52,8 @@ class Notated:
         return type(self), (self.text,)
 
     def __lt__(self, other: Self) -> bool:
+        # With this defined, `==` is looked up in Python too, so `in` and `list.remove` on a sequence of these
+        # cost several times what `is` does. The rules avoid them in what runs for every decision.
         return self.code < other.code
 
     def __repr__(self) -> str:

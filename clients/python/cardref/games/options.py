@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import reprlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from enum import StrEnum
@@ -27,14 +28,13 @@ class BaseOptions:
             if isinstance(default, StrEnum):
                 words = list(type(default))
                 if value not in words:
-                    raise ValueError(f"option {name} takes one of {', '.join(words)}, not {value!r}")
+                    raise _refusal(name, f"one of {', '.join(words)}", value)
                 object.__setattr__(self, name, type(default)(value))
             elif isinstance(default, bool):
                 if not isinstance(value, bool):
-                    raise ValueError(f"option {name} takes true or false, not {value!r}")
+                    raise _refusal(name, "true or false", value)
             elif type(value) is not int or not 1 <= value <= option.metadata["most"]:
-                most = option.metadata["most"]
-                raise ValueError(f"option {name} takes a whole number from 1 to {most}, not {value!r}")
+                raise _refusal(name, f"a whole number from 1 to {option.metadata['most']}", value)
 
     @classmethod
     def from_dict(cls, values: Mapping[str, Any]) -> Self:
@@ -49,3 +49,7 @@ class BaseOptions:
         """Every option, as JSON holds it."""
         values = {option.name: getattr(self, option.name) for option in fields(self)}
         return {name: str(value) if isinstance(value, StrEnum) else value for name, value in values.items()}
+
+
+def _refusal(name: str, takes: str, value: object) -> ValueError:
+    return ValueError(f"option {name} takes {takes}, not {reprlib.repr(value)}")

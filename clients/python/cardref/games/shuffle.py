@@ -6,6 +6,7 @@ import struct
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from hashlib import shake_256
+from operator import mod
 from typing import Protocol, TypeVar
 
 T = TypeVar("T")
@@ -26,14 +27,9 @@ class Seeded:
 
     def shuffled(self, items: Sequence[T], round: int, number: int) -> list[T]:
         result = list(items)
-        words = _words(b"cardref shuffle" + struct.pack(">II", round, number) + self.seed)
-        for last in range(len(result) - 1, 0, -1):
-            choices = last + 1
-            for word in words:
-                # Words past the last whole multiple would favour the low places.
-                if word < _WORD_VALUES - _WORD_VALUES % choices:
-                    break
-            pick = word % choices
+        last = len(result)
+        for pick in _picks(b"cardref shuffle" + struct.pack(">II", round, number) + self.seed, last):
+            last -= 1
             result[last], result[pick] = result[pick], result[last]
         return result
 
@@ -48,9 +44,29 @@ class Stacked:
         return list(items)
 
 
-def _words(key: bytes) -> Iterator[int]:
-    stream = shake_256(key)
-    length = 0
-    while True:
-        length += 256
-        yield from struct.unpack(">128H", stream.digest(length)[-256:])
+def _picks(key: bytes, count: int) -> Iterator[int]:
+    """Uniform numbers below `count`, then below `count - 1`, and so on down to below 2."""
+    bounds = range(count, 1, -1)
+    words = _words(key, len(bounds))
+    if max(words, default=0) + count <= _WORD_VALUES:
+        return map(mod, words, bounds)  # The usual case: no word is high enough to be passed over.
+    return _picks_passing_over(key, bounds)
+
+
+def _picks_passing_over(key: bytes, bounds: range) -> Iterator[int]:
+    words: tuple[int, ...] = ()
+    used = 0
+    for bound in bounds:
+        while True:
+            if used == len(words):
+                words = _words(key, used + len(bounds) + 8)
+            word = words[used]
+            used += 1
+            # Words past the last whole multiple would favour the low places.
+            if word < _WORD_VALUES - _WORD_VALUES % bound:
+                yield word % bound
+                break
+
+
+def _words(key: bytes, count: int) -> tuple[int, ...]:
+    return struct.unpack(f">{count}H", shake_256(key).digest(2 * count))

@@ -6,7 +6,6 @@ a member of `legal`. A state holds every card: only `view` and `Event.seen_by` a
 
 from __future__ import annotations
 
-import copy
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, ClassVar, Generic, Self, TypeVar
@@ -43,6 +42,7 @@ class BaseState(ABC, Generic[CardT, ActionT, ViewT, OptionsT]):
         self.round = 0
         self.dealer = 0
         self.hands: list[list[CardT]] = []
+        """Each is kept sorted."""
         self.pile: list[CardT] = []
         """The draw pile, with its top last."""
         self.deals_on = True
@@ -66,20 +66,17 @@ class BaseState(ABC, Generic[CardT, ActionT, ViewT, OptionsT]):
         self._lay_out(hands, draw, events)
         return events
 
+    @abstractmethod
     def apply(self, action: ActionT) -> list[Event]:
-        """Makes the deciding seat's move, and returns what happened with nothing hidden."""
-        if action not in self.legal:
-            if not self.legal:
-                raise IllegalActionError(f"{action} comes after play has ended: remove it")
-            choices = ", ".join(map(str, self.legal))
-            raise IllegalActionError(f"seat {self.seat} may not {action} here: choose from {choices}")
-        events: list[Event] = []
-        self._act(action, events)
-        return events
+        """Makes the deciding seat's move, and returns what happened with nothing hidden.
+
+        Raises `IllegalActionError` unless the action is in `legal`.
+        """
 
     def copy(self) -> Self:
         """A state that plays on without touching this one."""
-        twin = copy.copy(self)
+        twin = object.__new__(type(self))
+        twin.__dict__ = self.__dict__.copy()
         twin.hands = [hand.copy() for hand in self.hands]
         twin.pile = self.pile.copy()
         return twin
@@ -98,8 +95,13 @@ class BaseState(ABC, Generic[CardT, ActionT, ViewT, OptionsT]):
     @abstractmethod
     def _open_round(self, events: list[Event]) -> None: ...
 
-    @abstractmethod
-    def _act(self, action: ActionT, events: list[Event]) -> None: ...
+    def _refusal(self, action: object) -> IllegalActionError:
+        if not self.legal:
+            return IllegalActionError(f"{action} comes after play has ended: remove it")
+        if type(action) is not type(self.legal[0]):
+            return IllegalActionError(f"{action!r} is not an action of this game: pass a member of `legal`")
+        choices = ", ".join(map(str, self.legal))
+        return IllegalActionError(f"seat {self.seat} may not {action} here: choose from {choices}")
 
     def _deal(self, events: list[Event]) -> None:
         cards = self.shuffler.shuffled(self.deck, self.round + 1, 0)
@@ -110,7 +112,7 @@ class BaseState(ABC, Generic[CardT, ActionT, ViewT, OptionsT]):
     def _lay_out(self, hands: Sequence[Sequence[CardT]], draw: Sequence[CardT], events: list[Event]) -> None:
         self.round += 1
         self.hands = [sorted(hand, key=by_code) for hand in hands]
-        self.pile = list(reversed(draw))
+        self.pile = list(draw[::-1])
         events.append(RoundStarted(self.round, self.dealer))
         self._open_round(events)
 

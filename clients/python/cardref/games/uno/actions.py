@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from enum import StrEnum
-from functools import cache
 
 from cardref.games.notation import Notated
 from cardref.games.uno.cards import Card, Color
@@ -37,6 +36,9 @@ class Action(Notated):
     """Whether the play carries the call."""
 
 
+Plays = dict[Card, tuple[Action, ...]]
+
+
 def _define_plays(card: Card) -> tuple[Action, ...]:
     texts = {card.color: f"play {card}"} if card.color else {c: f"play {card}:{c}" for c in Color}
     return tuple(
@@ -59,12 +61,16 @@ ACCEPT = _define(Verb.ACCEPT)
 CHALLENGE = _define(Verb.CHALLENGE)
 
 
-@cache
-def plays_on(top: Card, color: Color | None, with_call: bool) -> dict[Card, tuple[Action, ...]]:
-    """For each card, its plays on this top card and colour: none if it does not fit."""
-    return {
-        card: tuple(play for play in plays if with_call or not play.uno)
-        if card.color in (None, color) or (card.kind, card.number) == (top.kind, top.number)
-        else ()
-        for card, plays in _PLAYS.items()
-    }
+def _plays_on(top: Card, color: Color) -> tuple[Plays, Plays]:
+    fitting = [
+        card
+        for card in _PLAYS
+        if card.color in (None, color) or (card.kind is top.kind and card.number == top.number)
+    ]
+    return {card: _PLAYS[card][1::2] for card in fitting}, {card: _PLAYS[card] for card in fitting}
+
+
+PLAYS_ON: dict[Card, dict[Color | None, tuple[Plays, Plays]]] = {
+    top: {color: _plays_on(top, color) for color in Color if top.color in (None, color)} for top in _PLAYS
+}
+"""`PLAYS_ON[top][color][with_call]` has the plays of each card that fits on that top card and colour."""

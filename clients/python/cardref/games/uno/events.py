@@ -27,6 +27,9 @@ class Dealt(PrivateEvent):
     count: int
     cards: tuple[Card, ...]
 
+    def _without_cards(self) -> Dealt:
+        return Dealt(self.seat, self.count, ())
+
     def describe(self, names: Sequence[str]) -> str:
         return f"{names[self.seat]} is dealt {spell(self.cards) or count_of(self.count, 'card')}"
 
@@ -70,6 +73,9 @@ class Drew(PrivateEvent):
     count: int
     cards: tuple[Card, ...]
     reason: Reason
+
+    def _without_cards(self) -> Drew:
+        return Drew(self.seat, self.count, (), self.reason)
 
     def describe(self, names: Sequence[str]) -> str:
         return f"{names[self.seat]} draws {spell(self.cards) or count_of(self.count, 'card')}"
@@ -131,6 +137,9 @@ class Challenged(PrivateEvent):
     bluff: bool
     cards: tuple[Card, ...]
     """The suspect's hand just after the play."""
+
+    def _without_cards(self) -> Challenged:
+        return Challenged(self.seat, self.suspect, self.bluff, ())
 
     def describe(self, names: Sequence[str]) -> str:
         seen = f" and sees {spell(self.cards)}" if self.cards else ""

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from bisect import insort
-from functools import cache
 from itertools import count
+from operator import add
 from typing import Self
 
 from cardref.games.events import Direction, Event
@@ -12,7 +12,7 @@ from cardref.games.notation import by_code
 from cardref.games.shuffle import Shuffler
 from cardref.games.state import BaseState
 from cardref.games.uno import events as ev
-from cardref.games.uno.actions import ACCEPT, CATCH, CHALLENGE, DRAW, NAME_COLOR, PASS, Action, plays_on
+from cardref.games.uno.actions import ACCEPT, CATCH, CHALLENGE, DRAW, NAME_COLOR, PASS, PLAYS_ON, Action
 from cardref.games.uno.cards import DECK, Card, Color, Kind
 from cardref.games.uno.events import Reason
 from cardref.games.uno.options import Options, Scoring
@@ -22,11 +22,19 @@ _BLOCKED_ROUNDS_THAT_END_A_MATCH = 3
 _WILD_DRAW_FOUR = Card("W+4")
 
 # Looking up an enum's member, or making a frozen event, costs as much as the rest of a plain move.
-_NUMBER, _REVERSE, _TURN = Kind.NUMBER, Kind.REVERSE, Reason.TURN
+_NUMBER, _SKIP, _REVERSE, _DRAW_TWO = Kind.NUMBER, Kind.SKIP, Kind.REVERSE, Kind.DRAW_TWO
 _PLAY, _DRAWN, _CATCH = Phase.PLAY, Phase.DRAWN, Phase.CATCH
 _DIRECTIONS = {direction.step: direction for direction in Direction}
-_played, _passed, _skipped = cache(ev.Played), cache(ev.Passed), cache(ev.Skipped)
-_drew_one = cache(ev.Drew)
+_DRAW, _PASS = (DRAW,), (PASS,)
+_SEATS = range(10)
+_PLAYED = {
+    play: [ev.Played(seat, play.card, play.color, play.uno) for seat in _SEATS]
+    for play in Action.all()
+    if play.card and play.color
+}
+_DREW = {card: [ev.Drew(seat, 1, (card,), Reason.TURN) for seat in _SEATS] for card in Card.all()}
+_PASSED, _SKIPPED = [ev.Passed(seat) for seat in _SEATS], [ev.Skipped(seat) for seat in _SEATS]
+_REVERSED = {direction.step: ev.Reversed(direction) for direction in Direction}
 
 
 class State(BaseState[Card, Action, View, Options]):
@@ -114,41 +122,53 @@ class State(BaseState[Card, Action, View, Options]):
         events.append(ev.TurnedUp(card, 0))
         return card
 
-    def _act(self, action: Action, events: list[Event]) -> None:
-        seat = self.seat
+    def apply(self, action: Action) -> list[Event]:
+        for legal in self.legal:  # Not `in`: see `Notated.__lt__`.
+            if legal is action:
+                break
+        else:
+            raise self._refusal(action)
+        seat, card = self.seat, action.card
         self.decisions += 1
         self.drawn = None
-        if action.card is not None:
-            self._play(seat, action.card, action, events)
+        events: list[Event]
+        if card is not None:
+            events = [_PLAYED[action][seat]]
+            hand = self.hands[seat]
+            place = 0
+            while hand[place] is not card:
+                place += 1
+            del hand[place]
+            self.discards.append(card)
+            previous_color, self.color = self.color, action.color
+            if card.kind is _NUMBER and len(hand) > 1:
+                self._give_turn((seat + self.step) % self.seats)
+            else:
+                self._follow_play(seat, action.uno, previous_color, events)
         elif action is DRAW:
-            self._draw_on_turn(seat, events)
-        elif self.phase is _CATCH:
-            self._catch(seat, action is CATCH, events)
-        elif action is PASS:
-            events.append(_passed(seat))
+            events = self._draw_on_turn(seat)
+        elif action is PASS and self.phase is not _CATCH:
+            events = [_PASSED[seat]]
             self._give_turn((seat + self.step) % self.seats)
-        elif action.color is not None:
-            self.color = action.color
-            events.append(ev.ColorNamed(seat, action.color))
-            self._give_turn(seat)
         else:
-            self._answer_draw_four(seat, action is CHALLENGE, events)
+            events = self._answer(seat, action)
         if self.decisions >= self.options.max_decisions and self.legal:
             self._end_round(None, events)  # U17
+        return events
 
     def _give_turn(self, seat: int) -> None:
         """U5, U12, U16."""
         hand = self.hands[seat]
-        plays = plays_on(self.discards[-1], self.color, len(hand) == 2)
+        plays = PLAYS_ON[self.discards[-1]][self.color][len(hand) == 2]
         legal: tuple[Action, ...] = ()
         previous = None
         for card in hand:
-            if card is not previous:
+            if card in plays and card is not previous:
                 legal += plays[card]
                 previous = card
         self.seat = seat
         self.phase = _PLAY
-        self.legal = (*legal, DRAW) if self.pile or len(self.discards) > 1 else legal or (PASS,)
+        self.legal = legal + _DRAW if self.pile or len(self.discards) > 1 else legal or _PASS
 
     def _ask(self, seat: int, phase: Phase, legal: tuple[Action, ...]) -> None:
         self.seat, self.phase, self.legal = seat, phase, legal
@@ -156,41 +176,53 @@ class State(BaseState[Card, Action, View, Options]):
     def _after(self, seat: int) -> int:
         return (seat + self.step) % self.seats
 
-    def _draw_on_turn(self, seat: int, events: list[Event]) -> None:
+    def _draw_on_turn(self, seat: int) -> list[Event]:
         """U6."""
+        events: list[Event] = []
         if not self.pile:
             self._reshuffle(events)
         hand = self.hands[seat]
         self.drawn = card = self.pile.pop()
         insort(hand, card, key=by_code)
-        events.append(_drew_one(seat, 1, (card,), _TURN))
+        events.append(_DREW[card][seat])
         self.phase = _DRAWN
-        self.legal = (*plays_on(self.discards[-1], self.color, len(hand) == 2)[card], PASS)
+        self.legal = PLAYS_ON[self.discards[-1]][self.color][len(hand) == 2].get(card, ()) + _PASS
+        return events
 
-    def _play(self, seat: int, card: Card, action: Action, events: list[Event]) -> None:
-        hand = self.hands[seat]
-        hand.remove(card)
-        self.discards.append(card)
-        previous_color, self.color = self.color, action.color
-        events.append(_played(seat, card, action.color, action.uno))
+    def _follow_play(
+        self, seat: int, called: bool, previous_color: Color | None, events: list[Event]
+    ) -> None:
+        """What comes of the card that the seat has just put on the discards."""
+        hand, card = self.hands[seat], self.discards[-1]
         if not hand:
             self._go_out(seat, card, events)
             return
         if card.kind is _REVERSE:
             self._reverse(events)
-        forgot_call = len(hand) == 1 and not action.uno
+        forgot_call = len(hand) == 1 and not called
         if forgot_call or card is _WILD_DRAW_FOUR:
             self.suspect, self.previous_color, self.suspect_hand = seat, previous_color, tuple(hand)
         if forgot_call:
             self._ask(self._after(seat), _CATCH, (CATCH, PASS))
-        elif card.kind is _NUMBER:
-            self._give_turn((seat + self.step) % self.seats)
         else:
             self._take_effect(seat, events)
 
+    def _answer(self, seat: int, action: Action) -> list[Event]:
+        """The decisions that are not turns."""
+        events: list[Event] = []
+        if self.phase is _CATCH:
+            self._catch(seat, action is CATCH, events)
+        elif action.color is None:
+            self._answer_draw_four(seat, action is CHALLENGE, events)
+        else:
+            self.color = action.color
+            events.append(ev.ColorNamed(seat, action.color))
+            self._give_turn(seat)
+        return events
+
     def _reverse(self, events: list[Event]) -> None:
         self.step = -self.step
-        events.append(ev.Reversed(_DIRECTIONS[self.step]))
+        events.append(_REVERSED[self.step])
 
     def _catch(self, seat: int, catches: bool, events: list[Event]) -> None:
         """U13."""
@@ -208,16 +240,18 @@ class State(BaseState[Card, Action, View, Options]):
 
     def _take_effect(self, player: int, events: list[Event]) -> None:
         """What the top card does to the next seat: U7, U8, U9, U11."""
-        kind = self.discards[-1].kind
-        victim = self._after(player)
-        if kind is Kind.WILD_DRAW_FOUR:
+        card = self.discards[-1]
+        kind = card.kind
+        victim = (player + self.step) % self.seats
+        if card is _WILD_DRAW_FOUR:
             self._ask(victim, Phase.CHALLENGE, (ACCEPT, CHALLENGE))
             return
-        self._clear_suspect()
-        if kind is Kind.DRAW_TWO:
+        if self.suspect is not None:
+            self._clear_suspect()
+        if kind is _DRAW_TWO:
             self._penalise(victim, 2, Reason.DRAW_TWO, events)
             self._skip(victim, events)
-        elif kind is Kind.SKIP or (kind is _REVERSE and self.seats == 2):
+        elif kind is _SKIP or (kind is _REVERSE and self.seats == 2):
             self._skip(victim, events)
         else:
             self._give_turn(victim)
@@ -226,10 +260,10 @@ class State(BaseState[Card, Action, View, Options]):
         """U10, U11."""
         suspect, shown = self.suspect, self.suspect_hand
         assert suspect is not None
-        bluff = any(card.color is self.previous_color for card in shown)
+        bluff = challenges and any(card.color is self.previous_color for card in shown)
         self._clear_suspect()
         events.append(ev.Challenged(seat, suspect, bluff, shown) if challenges else ev.Accepted(seat))
-        if challenges and bluff:
+        if bluff:
             self._penalise(suspect, 4, Reason.BLUFF, events)
             self._give_turn(seat)
             return
@@ -243,8 +277,8 @@ class State(BaseState[Card, Action, View, Options]):
         self.suspect, self.previous_color, self.suspect_hand = None, None, ()
 
     def _skip(self, seat: int, events: list[Event]) -> None:
-        events.append(_skipped(seat))
-        self._give_turn(self._after(seat))
+        events.append(_SKIPPED[seat])
+        self._give_turn((seat + self.step) % self.seats)
 
     def _penalise(self, seat: int, owed: int, reason: Reason, events: list[Event]) -> None:
         """U15, U16: what cannot be drawn lapses."""
@@ -267,7 +301,7 @@ class State(BaseState[Card, Action, View, Options]):
 
     def _go_out(self, seat: int, card: Card, events: list[Event]) -> None:
         """U14."""
-        if card.kind is Kind.DRAW_TWO:
+        if card.kind is _DRAW_TWO:
             self._penalise(self._after(seat), 2, Reason.DRAW_TWO, events)
         elif card is _WILD_DRAW_FOUR:
             self._penalise(self._after(seat), 4, Reason.DRAW_FOUR, events)
@@ -277,11 +311,11 @@ class State(BaseState[Card, Action, View, Options]):
         """U18, U19, U20."""
         self._clear_suspect()
         self.drawn = None
-        points = left = tuple(sum(card.points for card in hand) for hand in self.hands)
+        points = left = tuple([sum([card.points for card in hand]) for hand in self.hands])
         highest_wins = self.options.scoring is Scoring.WINNER
         if highest_wins:
             points = tuple(sum(left) if seat == winner else 0 for seat in range(self.seats))
-        self.scores = tuple(score + gain for score, gain in zip(self.scores, points, strict=True))
+        self.scores = tuple(map(add, self.scores, points))
         self.rounds_won = tuple(won + (seat == winner) for seat, won in enumerate(self.rounds_won))
         self.blocked_running = self.blocked_running + 1 if winner is None else 0
         events.append(ev.RoundEnded(self.round, winner, tuple(map(tuple, self.hands)), points, self.scores))

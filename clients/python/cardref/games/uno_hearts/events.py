@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
 
 from cardref.games.events import Direction, Event, PrivateEvent, count_of, score_line
 from cardref.games.notation import spell
@@ -16,6 +15,9 @@ class Dealt(PrivateEvent):
     count: int
     cards: tuple[Card, ...]
 
+    def _without_cards(self) -> Dealt:
+        return Dealt(self.seat, self.count, ())
+
     def describe(self, names: Sequence[str]) -> str:
         return f"{names[self.seat]} is dealt {spell(self.cards) or count_of(self.count, 'card')}"
 
@@ -24,7 +26,8 @@ class Dealt(PrivateEvent):
 class Gave(PrivateEvent):
     card: Card | None
 
-    _blanks: ClassVar[dict[str, Any]] = {"card": None}
+    def _without_cards(self) -> Gave:
+        return Gave(self.seat, None)
 
     def describe(self, names: Sequence[str]) -> str:
         return f"{names[self.seat]} gives {self.card or 'a card'}"
@@ -37,6 +40,9 @@ class Received(PrivateEvent):
     giver: int
     count: int
     cards: tuple[Card, ...]
+
+    def _without_cards(self) -> Received:
+        return Received(self.seat, self.giver, self.count, ())
 
     def describe(self, names: Sequence[str]) -> str:
         cards = spell(self.cards) or count_of(self.count, "card")

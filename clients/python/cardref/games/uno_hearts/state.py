@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cache
+from operator import add
 from typing import Self
 
-from cardref.games.events import Direction, Event
+from cardref.games.events import Event
 from cardref.games.notation import by_code
 from cardref.games.shuffle import Shuffler
 from cardref.games.state import BaseState
@@ -20,10 +21,27 @@ _CARDS_GIVEN = 3
 _MOON_POINTS = 20
 _YELLOW_13 = Card("Y13")
 _ROTATORS = frozenset({Card("G8"), Card("P8")})
+_STRENGTH = {card: 2 * card.number + (card.suit is None) for card in DECK}  # H7
 
 # Looking up an enum's member, or making a frozen event, costs as much as the rest of a plain move.
-_HEARTS, _PLAY, _SUITS = Suit.HEARTS, Phase.PLAY, tuple(Suit)
-_played, _took = cache(ev.Played), cache(ev.Took)
+_PLAY, _ROTATE, _ANY_POINT = Phase.PLAY, Phase.ROTATE, HeartLock.ANY_POINT
+_SEATS = range(8)
+_PLAYED = {
+    play: [ev.Played(seat, play.card, play.suit) for seat in _SEATS]
+    for play in Action.all()
+    if play.card and play.suit
+}
+_TOOK = [[ev.Took(seat, points) for seat in _SEATS] for points in range(_YELLOW_13.points + len(_SEATS))]
+_rotated = cache(ev.Rotated)
+
+# A set of suits is four bits, so that a wild's plays can be looked up by the suits that it may not name.
+_BITS = {suit: 1 << place for place, suit in enumerate(Suit)}
+_HEARTS_BIT = _BITS[Suit.HEARTS]
+_SUIT_BITS = {card: _BITS[card.suit] for card in DECK if card.suit}
+_WILD_PLAYS = {
+    card: [tuple(play for suit, play in plays.items() if not held & _BITS[suit]) for held in range(16)]
+    for card, plays in PLAY_WILD.items()
+}
 
 
 class State(BaseState[Card, Action, View, Options]):
@@ -91,27 +109,52 @@ class State(BaseState[Card, Action, View, Options]):
         if self.options.pass_three:
             self._ask_to_give(first)
         else:
-            self._give_turn(first)
+            self._give_lead(first)
 
-    def _act(self, action: Action, events: list[Event]) -> None:
-        if action.card is None:
-            assert action.direction is not None
-            self._rotate(action.direction, events)
-        elif action.suit is None:
-            self._give(action.card, events)
+    def apply(self, action: Action) -> list[Event]:
+        for legal in self.legal:  # Not `in`: see `Notated.__lt__`.
+            if legal is action:
+                break
         else:
-            self._play(action.card, action.suit, events)
+            raise self._refusal(action)
+        card, seat = action.card, self.seat
+        if card is None:
+            return self._rotate(action)
+        hand = self.hands[seat]
+        place = 0
+        while hand[place] is not card:
+            place += 1
+        del hand[place]
+        if action.suit is None:
+            return self._give(card)
+        play = _PLAYED[action][seat]
+        events: list[Event] = [play]
+        self.trick = trick = self.trick + (play,)  # noqa: RUF005 (unpacking is slower)
+        if card.points and (card is _YELLOW_13 or self.options.heart_lock is _ANY_POINT):
+            self.hearts_free = True
+        if len(trick) == self.seats:
+            self._take_trick(events)
+            return events
+        self.seat = seat = (seat + 1) % self.seats
+        hand, led = self.hands[seat], trick[0].suit
+        following = []
+        for card in hand:
+            if card.suit is led:
+                following.append(PLAY[card])
+            elif following:
+                break  # The hand is sorted, so that was the last of them.
+        self.legal = tuple(following or _any_play(hand))  # H4
+        return events
 
     def _ask_to_give(self, seat: int) -> None:
         self.seat, self.phase = seat, Phase.GIVE
         self.legal = tuple(GIVE[card] for card in self.hands[seat])
 
-    def _give(self, card: Card, events: list[Event]) -> None:
+    def _give(self, card: Card) -> list[Event]:
         """H3."""
         seat = self.seat
-        self.hands[seat].remove(card)
         self.given = (*self.given[:seat], (*self.given[seat], card), *self.given[seat + 1 :])
-        events.append(ev.Gave(seat, card))
+        events: list[Event] = [ev.Gave(seat, card)]
         if len(self.given[seat]) < _CARDS_GIVEN:
             self._ask_to_give(seat)
         elif seat != self.dealer:
@@ -123,100 +166,90 @@ class State(BaseState[Card, Action, View, Options]):
                 hand += cards
                 hand.sort(key=by_code)
                 events.append(ev.Received(receiver, giver, len(cards), cards))
-            self._give_turn((self.dealer + 1) % self.seats)
+            self._give_lead((self.dealer + 1) % self.seats)
+        return events
 
-    def _give_turn(self, seat: int) -> None:
-        """H4, H5, H6."""
+    def _give_lead(self, seat: int) -> None:
+        """H6."""
         self.seat = seat
         self.phase = _PLAY
         hand = self.hands[seat]
-        if self.trick:
-            led = self.trick[0].suit
-            legal = [PLAY[card] for card in hand if card.suit is led] or _any_play(hand)
-        else:
-            legal = _any_play(hand)
-            if not self.hearts_free:
-                legal = [play for play in legal if play.suit is not _HEARTS] or legal
-        self.legal = tuple(legal)
-
-    def _play(self, card: Card, suit: Suit, events: list[Event]) -> None:
-        seat = self.seat
-        self.hands[seat].remove(card)
-        play = _played(seat, card, suit)
-        events.append(play)
-        self.trick += (play,)
-        if card.points and (card is _YELLOW_13 or self.options.heart_lock is HeartLock.ANY_POINT):
-            self.hearts_free = True
-        if len(self.trick) < self.seats:
-            self._give_turn((seat + 1) % self.seats)
-        else:
-            self._take_trick(events)
+        self.legal = tuple(_any_play(hand, 0 if self.hearts_free else _HEARTS_BIT) or _any_play(hand))
 
     def _take_trick(self, events: list[Event]) -> None:
         """H7 to H11."""
-        led = self.trick[0].suit
-        best, taker, points, owed = -1, 0, 0, 0
-        cards = []
-        for play in self.trick:
+        trick, taken = self.trick, self.taken
+        led = trick[0].suit
+        best = -1
+        taker = points = owed = 0
+        rotates = False
+        for play in trick:
             card = play.card
-            cards.append(card)
+            taken.append(card)
             points += card.points
-            strength = 2 * card.number
             if card.suit is None:
                 owed += card.number
-                strength += 1
-            if play.suit is led and strength > best:
-                best, taker = strength, play.seat
+            elif card in _ROTATORS:
+                rotates = True
+            if play.suit is led and _STRENGTH[card] > best:
+                best, taker = _STRENGTH[card], play.seat
         self.trick = ()
-        self.taken += cards
-        events.append(_took(taker, points))
+        events.append(_TOOK[points][taker])
         if owed and self.pile:
             points += self._draw(taker, owed, events)
         if points:
-            self.points = (*self.points[:taker], self.points[taker] + points, *self.points[taker + 1 :])
+            totals = list(self.points)
+            totals[taker] += points
+            self.points = tuple(totals)
         if not self.hands[taker]:
             self._end_round(events)
-        elif _ROTATORS.isdisjoint(cards):
-            self._give_turn(taker)
+        elif rotates:
+            self.seat, self.phase, self.legal = taker, _ROTATE, ROTATE
         else:
-            self.seat, self.phase, self.legal = taker, Phase.ROTATE, ROTATE
+            self._give_lead(taker)
 
     def _draw(self, taker: int, owed: int, events: list[Event]) -> int:
         cards = tuple(self.pile[: -owed - 1 : -1])
         del self.pile[-owed:]
         self.taken += cards
-        points = sum(card.points for card in cards)
+        points = 0
+        for card in cards:
+            points += card.points
         events.append(ev.Drew(taker, cards, points))
         return points
 
-    def _rotate(self, direction: Direction, events: list[Event]) -> None:
+    def _rotate(self, action: Action) -> list[Event]:
         """H11."""
-        givers = [(seat - direction.step) % self.seats for seat in range(self.seats)]
-        self.hands = [self.hands[giver] for giver in givers]
-        events.append(ev.Rotated(self.seat, direction))
-        events += [
-            ev.Received(seat, givers[seat], len(hand), tuple(hand)) for seat, hand in enumerate(self.hands)
-        ]
-        self._give_turn(self.seat)
+        assert action.direction is not None
+        events: list[Event] = [_rotated(self.seat, action.direction)]
+        held, step = self.hands, action.direction.step
+        self.hands = []
+        for seat in range(self.seats):
+            giver = (seat - step) % self.seats
+            self.hands.append(held[giver])
+            events.append(ev.Received(seat, giver, len(held[giver]), tuple(held[giver])))
+        self._give_lead(self.seat)
+        return events
 
     def _end_round(self, events: list[Event]) -> None:
         """H12, H13, H14."""
         points, shooter = self.points, None
-        scorers = [seat for seat, taken in enumerate(points) if taken]
-        if self.options.shoot_the_moon and len(scorers) == 1:
-            shooter = scorers[0]
+        if self.options.shoot_the_moon and points.count(0) == self.seats - 1:
+            shooter = points.index(max(points))
             points = tuple(0 if seat == shooter else _MOON_POINTS for seat in range(self.seats))
-        self.scores = tuple(score + gain for score, gain in zip(self.scores, points, strict=True))
+        self.scores = tuple(map(add, self.scores, points))
         events.append(ev.RoundEnded(self.round, shooter, points, self.scores))
         self._close_round(max(self.scores) >= self.options.target, self.scores, events)
 
 
-def _any_play(hand: list[Card]) -> list[Action]:
-    """Every natural card, and each wild as each suit that the hand lacks (H5)."""
-    if hand[-1].suit is not None:
-        return [PLAY[card] for card in hand]
-    held = {card.suit for card in hand}
-    return [
-        *(PLAY[card] for card in hand if card.suit),
-        *(PLAY_WILD[card][suit] for card in hand if not card.suit for suit in _SUITS if suit not in held),
-    ]
+def _any_play(hand: list[Card], barred: int = 0) -> list[Action]:
+    """Every natural card, and each wild as each suit that the hand lacks (H5), but no `barred` suit."""
+    plays: list[Action] = []
+    held = barred
+    for card in hand:
+        if card.suit is None:
+            plays += _WILD_PLAYS[card][held]  # Wilds sort last, so `held` is complete.
+        elif (bit := _SUIT_BITS[card]) != barred:
+            plays.append(PLAY[card])
+            held |= bit
+    return plays
