@@ -1,9 +1,33 @@
 """The formats: each turns a spec into a schedule."""
 
+from cardref_server.tournament.formats.fixed import balanced_total
+from cardref_server.tournament.formats.knockout import Knockout
+from cardref_server.tournament.formats.ladder import Ladder
+from cardref_server.tournament.formats.seating import orders
+from cardref_server.tournament.formats.swiss import Swiss
 from cardref_server.tournament.formats.table import OneTable
 from cardref_server.tournament.schedule import Schedule
 from cardref_server.tournament.spec import Spec
 
 
 def schedule_for(spec: Spec) -> Schedule:
-    return OneTable(list(spec.bots), spec.matches or 1, spec.duplicate)
+    bots, seats, matches, duplicate = list(spec.bots), spec.seats, spec.matches or 1, spec.duplicate
+    match spec.format:
+        case "table":
+            return OneTable(bots, matches, duplicate)
+        case "ladder":
+            return Ladder(seats, spec.matches, spec.matches_per_hour)
+        case "swiss":
+            return Swiss(bots, seats, matches, spec.series or seats, duplicate)
+        case "knockout":
+            return Knockout(bots, seats, matches, spec.series, duplicate)
+        case "round-robin" if len(bots) == seats:
+            steps = seats, seats, seats * len(orders(seats))
+            return OneTable(bots, balanced_total(matches, steps), duplicate)
+    # These two load NumPy, which `cardref match` does not need in order to start.
+    from cardref_server.tournament.formats.round_robin import Gauntlet, RoundRobin
+
+    if spec.format == "gauntlet":
+        challenger = spec.challenger or bots[0]
+        return Gauntlet(challenger, [bot for bot in bots if bot != challenger], seats, matches, duplicate)
+    return RoundRobin(bots, seats, matches, duplicate)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from cardref_server.referee.results import MatchResult
+from cardref_server.tournament.formats.seating import round_up
 from cardref_server.tournament.schedule import Schedule
 
 
@@ -32,3 +33,14 @@ class FixedSchedule(Schedule):
     @property
     def finished(self) -> bool:
         return self._recorded >= self.total
+
+
+def balanced_total(matches: int, steps: Sequence[int]) -> int:
+    """Rounds up to the best balance that is worth the extra matches.
+
+    `steps` are the lengths that balance the seats, then if there are more the opponents, then who follows
+    whom. The first is always kept. The second may add half as many again or 100, and the third a tenth.
+    """
+    allowances = matches + steps[0], max(matches // 2, 100), matches // 10
+    totals = (round_up(matches, step) for step in steps)
+    return max(total for total, most in zip(totals, allowances, strict=False) if total - matches <= most)

@@ -1,0 +1,48 @@
+"""Whether a spec may carry on a stored run."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from cardref.games import find_game
+from cardref_server.tournament.formats import schedule_for
+from cardref_server.tournament.spec import Spec
+
+
+def differences(stored: Spec, given: Spec) -> list[str]:
+    """What stands in the way, a phrase each. More `matches` does not."""
+    found = list(_compare("", _settings(stored), _settings(given)))
+    if stored.seed != given.seed:
+        found.append("seed is not the same")
+    if stored.bots.keys() == given.bots.keys() and list(stored.bots) != list(given.bots):
+        found.append("the bots are in another order")
+    before, after = stored.matches, given.matches
+    if before != after:
+        if before is None or (after is not None and after < before):
+            found.append(f"matches was {_shown(before)} and is {_shown(after)}, and may only grow")
+        elif given.format == "knockout" and schedule_for(stored).total != schedule_for(given).total:
+            found.append(f"matches was {before} and is {_shown(after)}, which changes a knockout's series")
+    return found
+
+
+def _settings(spec: Spec) -> dict[str, Any]:
+    """With the options' defaults filled in, since writing one out changes nothing."""
+    options = find_game(spec.game).options.from_dict(spec.options).as_dict()
+    return spec.model_dump(exclude={"seed", "matches"}) | {"options": options}
+
+
+def _compare(prefix: str, before: dict[str, Any], after: dict[str, Any]) -> Iterator[str]:
+    for key in before | after:
+        if key not in after:
+            yield f"{prefix}{key} is gone"
+        elif key not in before:
+            yield f"{prefix}{key} is new"
+        elif isinstance(before[key], dict) and isinstance(after[key], dict):
+            yield from _compare(f"{prefix}{key}.", before[key], after[key])
+        elif before[key] != after[key]:
+            yield f"{prefix}{key} was {_shown(before[key])} and is {_shown(after[key])}"
+
+
+def _shown(value: object) -> str:
+    return "unset" if value is None else str(value).lower() if isinstance(value, bool) else repr(value)

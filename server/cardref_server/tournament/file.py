@@ -1,0 +1,207 @@
+"""Reads a tournament file into a spec. Every mistake is a UsageError that names the key and the remedy."""
+
+from __future__ import annotations
+
+import re
+import tomllib
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from cardref.games import find_game
+from cardref.games.spelling import unknown
+from cardref_server.errors import UsageError
+from cardref_server.names import checked_name, printable
+from cardref_server.referee.settings import MIB, ClockSettings
+from cardref_server.tournament.formats import schedule_for
+from cardref_server.tournament.formats.knockout import Knockout
+from cardref_server.tournament.spec import FORMATS, MAX_BOTS, MAX_MATCHES, BotSpec, Spec
+
+MAX_FILE_BYTES = MIB
+
+_ONLY_FOR = {"series": ("swiss", "knockout"), "challenger": ("gauntlet",), "matches_per_hour": ("ladder",)}
+_EXAMPLES = {"name": 'name = "winter-cup"', "seats": "seats = 4", "run": 'run = "greedy"'}
+_EXPECTED = {
+    "int_type": "a whole number without quotes",
+    "float_type": "a number without quotes or a unit",
+    "string_type": "text in quotes",
+    "bool_type": "true or false, without quotes",
+    "dict_type": "a section of its own, headed [{key}]",
+    "model_type": "a section of its own, headed [{key}]",
+    "greater_than": "a number above {gt:.10g}",
+    "greater_than_equal": "a number of at least {ge:.10g}",
+    "less_than_equal": "a number of at most {le:.10g}",
+}
+
+
+def decode(content: bytes) -> str:
+    _check_size(len(content))
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise UsageError(f"line {line} is not UTF-8: save the file with the encoding UTF-8") from None
+
+
+def parse(text: str) -> Spec:
+    _check_size(len(text.encode()))
+    values = _load(text.removeprefix("\ufeff"))
+    if type(values.get("seed")) is int:
+        values["seed"] = str(values["seed"])
+    for key in ("name", "challenger"):
+        if isinstance(values.get(key), str):
+            values[key] = _name(key, values[key])
+    if isinstance(bots := values.setdefault("bots", {}), dict):
+        values["bots"] = _bots(bots)
+    try:
+        spec = Spec.model_validate(values)
+    except ValidationError as error:
+        # An unknown key goes first: a misspelt one is also reported as missing, which helps less.
+        first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+        raise UsageError(_explain(first)) from None
+    _check_game(spec)
+    _check_format(spec)
+    _check_size_of_schedule(spec)
+    if spec.has_remote_bots:
+        _check_secrecy(spec)
+    return spec
+
+
+def check_seed(seed: str | None, because: str) -> None:
+    """For runs with bots that might guess a short seed from their first hand."""
+    if seed is not None and not re.fullmatch("[0-9a-fA-F]{32,}", seed):
+        raise UsageError(
+            f"seed: {because} could guess a short seed from one hand: "
+            "leave it out, or give 32 or more hex digits, as from `openssl rand -hex 16`"
+        )
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise UsageError("a tournament file is at most 1 MiB: shorten it, or check that it is the right file")
+
+
+def _load(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except RecursionError:
+        raise UsageError("the brackets are nested too deeply: no key takes a list") from None
+    except ValueError as error:
+        where = re.search(r"at line (\d+)", str(error))
+        line = text.split("\n")[int(where[1]) - 1].strip() if where else ""
+        shown = f" in `{printable(line[:80])}`" if line else ""
+        raise UsageError(f"not valid TOML: {error}{shown}: {_syntax_remedy(str(error), line)}") from None
+
+
+def _syntax_remedy(problem: str, line: str) -> str:
+    if "overwrite" in problem or "twice" in problem:
+        return "give each key and section once"
+    if "\0" in line:
+        return "save the file with the encoding UTF-8"
+    if re.search("[\u2018\u2019\u201c\u201d\u201e]", line):
+        return 'use straight quotes (")'
+    if "\\" in line:
+        return "write paths with / instead of \\"
+    if "=" in line and not re.fullmatch(r"""[\w.-]+|["'].*""", line.partition("=")[0].strip(), re.ASCII):
+        return 'put quotes round a name that has more than A-Z, digits, - and _: "my bot" = "greedy"'
+    return 'write key = "text", key = 0.5 or key = true, one to a line'
+
+
+def _name(key: str, name: str) -> str:
+    try:
+        return checked_name(name)
+    except ValueError as error:
+        raise UsageError(f"{key}: {error}") from None
+
+
+def _bots(entries: dict[str, Any]) -> dict[str, Any]:
+    if len(entries) > MAX_BOTS:
+        raise UsageError(f"bots: a tournament takes at most {MAX_BOTS} bots, not {len(entries)}: split it")
+    bots = {}
+    for written, entry in entries.items():
+        if (name := _name("bots", written)) in bots:
+            raise UsageError(f"bots.{name}: the name is there twice, typed in two ways: rename one")
+        if not isinstance(entry, str | dict):
+            if name in Spec.model_fields or name in ClockSettings.model_fields:
+                raise UsageError(f"bots.{name}: this is not a bot: move it {_home(name)}")
+            raise UsageError(
+                f'bots.{name} takes a built-in name, a .py file, "cmd:..." or "remote", in quotes'
+            )
+        if isinstance(entry, str) and printable(entry) != entry:
+            raise UsageError(
+                f"bots.{name}: {entry!r} has a control character: write paths with / instead of \\"
+            )
+        bots[name] = {"run": entry} if isinstance(entry, str) else entry
+    return bots
+
+
+def _home(key: str) -> str:
+    return "under [clock]" if key in ClockSettings.model_fields else "to the top, above the first [section]"
+
+
+def _explain(error: ErrorDetails) -> str:
+    *section, last = map(str, error["loc"])
+    key = ".".join([*section, last])
+    if error["type"] == "extra_forbidden":
+        if last in Spec.model_fields or last in ClockSettings.model_fields:
+            return f"{key}: this key is in the wrong section: move it {_home(last)}"
+        model: type[BaseModel] = Spec if not section else ClockSettings if section == ["clock"] else BotSpec
+        problem = unknown("key", last, model.model_fields)
+        return f"{'.'.join(section)}: {problem}" if section else problem
+    if error["type"] == "missing":
+        return f"{key} is missing: add a line such as {_EXAMPLES.get(last, f'{last} = ...')}"
+    if error["type"] not in _EXPECTED:
+        return f"{key}: {error['msg'].removeprefix('Value error, ')}"
+    expected = _EXPECTED[error["type"]].format(key=key, **error.get("ctx", {}))
+    return f"{key} takes {expected}, not {repr(error['input'])[:80]}"
+
+
+def _check_game(spec: Spec) -> None:
+    key = "game"
+    try:
+        game = find_game(spec.game)
+        key = "seats"
+        game.check_seats(spec.seats)
+        key = "options"
+        for name in spec.options:
+            if name in Spec.model_fields or name in ClockSettings.model_fields:
+                raise ValueError(f"{name} is in the wrong section: move it {_home(name)}")
+        game.options.from_dict(spec.options)
+    except ValueError as error:
+        raise UsageError(f"{key}: {error}") from None
+
+
+def _check_format(spec: Spec) -> None:
+    if spec.format not in FORMATS:
+        raise UsageError(f"format: {unknown('format', spec.format, FORMATS)}")
+    for key, formats in _ONLY_FOR.items():
+        if getattr(spec, key) is not None and spec.format not in formats:
+            raise UsageError(f"{key} is for format {' or '.join(formats)}, not {spec.format}: remove it")
+    if spec.challenger is not None and spec.challenger not in spec.bots:
+        raise UsageError(f"challenger: {unknown('bot', spec.challenger, spec.bots)}")
+    if len(spec.bots) < spec.seats and not spec.open:
+        raise UsageError(
+            f"bots: {spec.seats} seats need at least {spec.seats} bots, not {len(spec.bots)}: "
+            'add lines such as baseline = "greedy" under [bots], or lower seats'
+        )
+
+
+def _check_size_of_schedule(spec: Spec) -> None:
+    if spec.format == "knockout" and spec.matches and spec.series:
+        raise UsageError("matches: a knockout's size follows from series: remove one of the two")
+    if not (spec.matches or spec.open or (spec.format == "knockout" and spec.series)):
+        raise UsageError("matches is missing: add a line such as matches = 1000")
+    # Rounding `matches` up for balance may pass the limit a little; a long series may not multiply past it.
+    if spec.series and (schedule := schedule_for(spec)).total is not None:
+        least = (
+            schedule.total if isinstance(schedule, Knockout) else len(spec.bots) // spec.seats * spec.series
+        )
+        if least > MAX_MATCHES:
+            raise UsageError(f"series: that makes {least} matches, and the limit is {MAX_MATCHES}: lower it")
+
+
+def _check_secrecy(spec: Spec) -> None:
+    if spec.duplicate:
+        raise UsageError("duplicate: a remote bot could remember a deal and know every hand: remove this key")
+    check_seed(spec.seed, "a remote bot")

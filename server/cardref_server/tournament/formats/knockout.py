@@ -1,0 +1,147 @@
+"""A bracket of tables. Each plays a series, and starts as soon as the tables that feed it are settled."""
+
+from __future__ import annotations
+
+from collections import Counter, deque
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from cardref_server.referee.results import MatchResult
+from cardref_server.tournament.formats.history import points
+from cardref_server.tournament.formats.seating import rotated, round_up, series_order
+from cardref_server.tournament.schedule import Fixture, Schedule
+
+TIE_BREAKS = 3
+"""The most extra rotations that a table plays while the last place to go through is tied."""
+
+
+@dataclass(slots=True, eq=False)
+class Table:
+    index: int
+    round: int
+    sources: list[str | tuple[Table, int]]
+    """For each seat a bot, or an earlier table and a place at it, from 0."""
+    advancing: int
+    bots: list[str] = field(default_factory=list)
+    """Empty until the series can start. Best first once it is settled."""
+    points: Counter[str] = field(default_factory=Counter)
+    faults: Counter[str] = field(default_factory=Counter)
+    played: int = 0
+    settled: bool = False
+
+    def known(self) -> list[str | None]:
+        return [
+            source if isinstance(source, str) else source[0].bots[source[1]] if source[0].settled else None
+            for source in self.sources
+        ]
+
+
+def _bracket(bots: Sequence[str], seats: int) -> list[Table]:
+    """Every table is full, so the best seeds sit out until the field has a size that divides."""
+    through = seats // 2
+    full_sizes = [seats]
+    while full_sizes[-1] < len(bots):
+        full_sizes.append(full_sizes[-1] + full_sizes[-1] // through * (seats - through))
+    alive: list[str | tuple[Table, int]] = list(bots)
+    tables: list[Table] = []
+    stage = 1
+    while len(alive) > seats:
+        excess = len(alive) - max(size for size in full_sizes if size < len(alive))
+        count = min(-(-excess // (seats - through)), len(alive) // seats)
+        leaving = min(excess, count * (seats - through))
+        alive, playing = alive[: -count * seats], alive[-count * seats :]
+        # Seeds snake to and fro across the tables, so that the best meet last.
+        rows = [playing[row * count : (row + 1) * count][:: -1 if row % 2 else 1] for row in range(seats)]
+        fresh = [
+            Table(len(tables) + at, stage, [row[at] for row in rows], seats - (leaving + at) // count)
+            for at in range(count)
+        ]
+        alive += [(table, place) for place in range(seats) for table in fresh if place < table.advancing]
+        tables += fresh
+        stage += 1
+    return [*tables, Table(len(tables), stage, alive, advancing=1)]
+
+
+class Knockout(Schedule):
+    """The bots are seeded in the order given. Without `series`, the tables share `matches` evenly."""
+
+    total: int
+
+    def __init__(
+        self, bots: Sequence[str], seats: int, matches: int, series: int | None, duplicate: bool = False
+    ) -> None:
+        self._seeds = {bot: seed for seed, bot in enumerate(bots)}
+        self._seats, self._duplicate = seats, duplicate
+        self.tables = _bracket(bots, seats)
+        self.series = round_up(series or -(-matches // len(self.tables)), seats)
+        # Tie-breaks are numbered after all the series, so that a number never depends on a result.
+        self._regular = len(self.tables) * self.series
+        self._extra = TIE_BREAKS * seats
+        self.total = self._regular + len(self.tables) * self._extra
+        self._ready: deque[Iterator[int]] = deque()
+        self._open_tables()
+
+    def take(self, free: Collection[str], now: float) -> int | None:
+        while self._ready:
+            if (number := next(self._ready[0], None)) is not None:
+                self._ready.rotate(-1)
+                return number
+            self._ready.popleft()
+        return None
+
+    def fixture(self, number: int) -> Fixture:
+        table, index = self._locate(number)
+        return rotated(number, series_order(table.bots, index), self._duplicate)
+
+    def record(self, result: MatchResult) -> None:
+        table, _ = self._locate(result.number)
+        table.points.update(dict(points(result)))
+        table.faults.update({seat.bot: seat.faults for seat in result.seats})
+        table.played += 1
+        extra = table.played - self.series
+        if extra < 0 or extra % self._seats:
+            return
+        order = sorted(table.bots, key=lambda bot: (-table.points[bot], table.faults[bot], self._seeds[bot]))
+        last_in, first_out = order[table.advancing - 1 : table.advancing + 1]
+        if table.points[last_in] == table.points[first_out] and extra < self._extra:
+            self._offer(self._regular + table.index * self._extra + extra, self._seats)
+        else:
+            table.bots, table.settled = order, True
+            self._open_tables()
+
+    @property
+    def finished(self) -> bool:
+        return self.tables[-1].settled
+
+    def bracket(self) -> list[dict[str, Any]]:
+        """The tables as JSON holds them, the final last. `bots` has those known so far."""
+        shown = []
+        for table in self.tables:
+            bots = table.bots or [bot for bot in table.known() if bot is not None]
+            shown.append(
+                {
+                    "round": table.round,
+                    "bots": bots,
+                    "points": [table.points[bot] / 2 for bot in bots],
+                    "matches": table.played,
+                    "through": bots[: table.advancing] if table.settled else [],
+                }
+            )
+        return shown
+
+    def _locate(self, number: int) -> tuple[Table, int]:
+        if number <= self._regular:
+            table, index = divmod(number - 1, self.series)
+            return self.tables[table], index
+        table, index = divmod(number - 1 - self._regular, self._extra)
+        return self.tables[table], self.series + index
+
+    def _open_tables(self) -> None:
+        for table in self.tables:
+            if not table.bots and all(known := table.known()):
+                table.bots = [bot for bot in known if bot]
+                self._offer(table.index * self.series, self.series)
+
+    def _offer(self, after: int, count: int) -> None:
+        self._ready.append(iter(range(after + 1, after + count + 1)))

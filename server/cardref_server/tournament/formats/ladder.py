@@ -1,0 +1,93 @@
+"""Pairs whoever is free, for as long as it is asked to. It needs no list of bots."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from cardref_server.referee.results import MatchResult
+from cardref_server.tournament.formats.history import History
+from cardref_server.tournament.schedule import Fixture, Schedule
+
+# A paced ladder that is asked late may catch up by this many seconds, and no more.
+_CATCH_UP = 1.0
+
+
+@dataclass(slots=True)
+class _Start:
+    number: int
+    time: float | None
+    table: frozenset[str]
+    wait_until: float | None = None
+
+
+class Ladder(Schedule):
+    def __init__(self, seats: int, matches: int | None = None, per_hour: float | None = None) -> None:
+        self.total = matches
+        self._seats = seats
+        self._gap = 3600 / per_hour if per_hour else 0.0
+        self._due = -math.inf
+        self._history = History()
+        self._latest: dict[str, _Start] = {}
+        self._running: dict[int, Fixture] = {}
+        self._busy: Counter[str] = Counter()
+        self._number = self._recorded = 0
+
+    def take(self, free: Collection[str], now: float) -> int | None:
+        full = self.total is not None and self._recorded + len(self._running) >= self.total
+        if full or now < self._due or len(free) < self._seats:
+            return None
+        table = self._choose(free)
+        if self._should_wait(table, free, now):
+            return None
+        self._due = max(self._due, now - _CATCH_UP) + self._gap
+        self._number += 1
+        bots = tuple(self._history.best_seats(self._history.best_order(table)))
+        self._running[self._number] = Fixture(self._number, bots, self._number)
+        self._busy.update(bots)
+        self._note(self._number, bots, now)
+        return self._number
+
+    def fixture(self, number: int) -> Fixture:
+        return self._running[number]
+
+    def record(self, result: MatchResult) -> None:
+        self._recorded += 1
+        if fixture := self._running.pop(result.number, None):
+            self._busy -= Counter(fixture.bots)
+        else:
+            self._number = max(self._number, result.number)
+            self._note(result.number, tuple(seat.bot for seat in result.seats), None)
+
+    @property
+    def finished(self) -> bool:
+        return self.total is not None and self._recorded >= self.total
+
+    def _note(self, number: int, bots: tuple[str, ...], now: float | None) -> None:
+        self._history.add(bots)
+        self._latest.update(dict.fromkeys(bots, _Start(number, now, frozenset(bots))))
+
+    def _choose(self, free: Collection[str]) -> list[str]:
+        """The bot that has waited longest, and those that the table has met least."""
+        waiting = sorted(free, key=lambda bot: (self._latest[bot].number if bot in self._latest else 0, bot))
+        table = [waiting.pop(0)]
+        while len(table) < self._seats:
+            table.append(min(waiting, key=lambda bot: self._history.meetings(bot, table)))
+            waiting.remove(table[-1])
+        return table
+
+    def _should_wait(self, table: list[str], free: Collection[str], now: float) -> bool:
+        """Bots that finish together are free together, and left alone would play each other for ever.
+
+        So a table that would be a rematch waits for busy bots to join, but only as long as its match took.
+        """
+        last = self._latest.get(table[0])
+        if last is None or last.time is None or last.table != frozenset(table):
+            return False
+        if last.number in self._running or all(bot in free for bot in self._busy):
+            return False
+        if last.wait_until is None:
+            last.wait_until = now + (now - last.time)
+        return now < last.wait_until

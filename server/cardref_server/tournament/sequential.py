@@ -1,0 +1,78 @@
+"""Decides whether one bot is stronger than another, and may be asked after every deal.
+
+Each deal gives a share from 0 to 1, and equal bots expect a half. To test a claim that the mean share is m,
+a gambler bets on each share against m, at odds that are fair if the claim is true. By Ville's inequality
+the chance that the purse ever grows twentyfold is then at most 5%, however often anyone looks. The
+interval is the claims that have not been beaten so. Nothing is assumed of the shares' distribution.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from enum import StrEnum
+
+import numpy as np
+
+ALPHA = 0.05
+MOST_POINTS = 1200.0
+"""Where a rating difference is cut off, since a share of 0 or 1 has no finite one."""
+
+# The purse is split between these stakes, each way. Bold ones find large gaps and timid ones small gaps.
+_STAKES = 0.9 / 2.0 ** np.arange(8)[:, None]
+
+
+class Verdict(StrEnum):
+    STRONGER = "stronger"
+    WEAKER = "weaker"
+    LEVEL = "level"
+    UNDECIDED = "undecided"
+
+
+def share_of(points: float) -> float:
+    return float(1 / (1 + 10 ** (-points / 400)))
+
+
+def points_of(share: float) -> float:
+    share = min(max(share, share_of(-MOST_POINTS)), share_of(MOST_POINTS))
+    return 400 * math.log10(share / (1 - share))
+
+
+class SequentialTest:
+    def __init__(self, margin: float) -> None:
+        """Bots within `margin` rating points of each other are level."""
+        self.deals = 0
+        self.verdict = Verdict.UNDECIDED
+        self._level = share_of(-margin), share_of(margin)
+        self._shares: Counter[float] = Counter()
+
+    def add(self, share: float) -> None:
+        self.deals += 1
+        self._shares[share] += 1
+        low, high = self._level
+        if self._beaten(0.5):
+            self.verdict = Verdict.STRONGER if self.mean > 0.5 else Verdict.WEAKER
+        elif low < self.mean < high and self._beaten(low) and self._beaten(high):
+            self.verdict = Verdict.LEVEL
+
+    @property
+    def mean(self) -> float:
+        return sum(share * count for share, count in self._shares.items()) / self.deals if self.deals else 0.5
+
+    def interval(self) -> tuple[float, float]:
+        """For the mean share. All the intervals of a run hold it at once, 95% of the time."""
+        return self._edge(0.0), self._edge(1.0)
+
+    def _edge(self, outside: float) -> float:
+        # The purse is convex in the claim, and at most 1 at the observed mean.
+        inside = self.mean
+        while abs(outside - inside) > 1e-6:
+            middle = (inside + outside) / 2
+            inside, outside = (inside, middle) if self._beaten(middle) else (middle, outside)
+        return outside
+
+    def _beaten(self, claim: float) -> bool:
+        shares = np.array(list(self._shares), float)
+        gains = np.concatenate([_STAKES * (shares - claim) / claim, _STAKES * (claim - shares) / (1 - claim)])
+        purses = np.log1p(gains) @ np.array(list(self._shares.values()), float)
+        return bool(np.logaddexp.reduce(purses) >= math.log(len(purses) / ALPHA))
