@@ -67,6 +67,8 @@ def top(lines):
         (FILE + "c = \u201cgreedy\u201d", "use straight quotes"),
         (FILE + r'c = "bots\mine.py"', "write paths with /"),
         (FILE + r'c = "bots\best.py"', "write paths with /"),
+        (FILE + 'c =\xa0"greedy"', "has an invisible character"),
+        (FILE.replace("\n", "\r"), "Windows or Unix line endings"),
         (FILE + "c = greedy", "(at line 10, column 5) in `c = greedy`: write key"),
         (FILE + "c = " + "[" * 5000, "nested too deeply"),
         (FILE + "".join(f'c{n} = "x"\n' for n in range(999)), "at most 1000 bots, not 1001"),

@@ -99,6 +99,10 @@ def _syntax_remedy(problem: str, line: str) -> str:
         return "give each key and section once"
     if "\0" in line:
         return "save the file with the encoding UTF-8"
+    if "\r" in line:
+        return "save the file with Windows or Unix line endings"
+    if printable(line, keep="\t") != line:
+        return "retype the line, which has an invisible character"
     if re.search("[\u2018\u2019\u201c\u201d\u201e]", line):
         return 'use straight quotes (")'
     if "\\" in line:
