@@ -40,3 +40,5 @@ $(BIN)/python:
 .venv/.dev .venv/.bench: .venv/.%: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --editable '.[$*]'
 	@touch $@ .venv/.run
+
+include clients/clients.mk

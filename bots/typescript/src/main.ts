@@ -1,0 +1,3 @@
+import { run } from "cardref";
+
+run(new URL("./bot.js", import.meta.url));

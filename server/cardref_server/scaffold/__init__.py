@@ -1,0 +1,1 @@
+"""New projects for bots: a sample bot together with its language's client."""
