@@ -28,3 +28,4 @@ plugins:
       - outputServices=grpc-js
       - removeEnumPrefix=true
       - unrecognizedEnum=false
+      - useOptionals=messages

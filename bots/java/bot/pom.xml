@@ -35,6 +35,7 @@
             </goals>
             <configuration>
               <outputFile>${project.build.directory}/bot.jar</outputFile>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
                   <mainClass>bot.Main</mainClass>

@@ -18,7 +18,7 @@ export class Outbox {
   }
 
   send(request: Partial<PlayRequest>): void {
-    this.#stream.write({ hello: undefined, answers: [], practice: undefined, ...request });
+    this.#stream.write({ answers: [], ...request });
   }
 
   add(answer: Answer): void {

@@ -45,7 +45,7 @@ export enum NoticeKind {
 /** A message from a bot, of at most 1 MiB. */
 export interface PlayRequest {
   /** In the first message, and in no other. */
-  hello:
+  hello?:
     | Hello
     | undefined;
   /** In any order and grouping. Send many at once, but let none wait more than a few milliseconds. */
@@ -101,7 +101,7 @@ export interface PlayResponse {
 /** One thing that the referee has to say. Only a turn needs an answer. Skip a kind that you do not know. */
 export interface Update {
   /** What it is. */
-  kind:
+  kind?:
     | //
     /** A decision to make. */
     { $case: "turn"; value: Turn }
@@ -162,7 +162,7 @@ export interface MatchStart {
   /** The bot in each seat. */
   players: Player[];
   /** Not set if the match is untimed. */
-  clock:
+  clock?:
     | Clock
     | undefined;
   /** The seat forfeits at this many faults. */
@@ -182,7 +182,7 @@ export interface MatchStart {
   /** The version of the game's rules, which covers shuffling and dealing. */
   rulesVersion: number;
   /** The game, with its options. */
-  game:
+  game?:
     | //
     /** Classic UNO. */
     { $case: "uno"; value: UnoOptions }
@@ -201,11 +201,11 @@ export interface Turn {
   /** Your seat. */
   seat: number;
   /** Not set if the match is untimed. */
-  clock:
+  clock?:
     | Clock
     | undefined;
   /** The game, with the view, the events and the legal actions. */
-  game:
+  game?:
     | //
     /** Classic UNO. */
     { $case: "uno"; value: UnoTurn }
@@ -225,7 +225,7 @@ export interface Backlog {
   /** Your seat. */
   seat: number;
   /** The game, with the events. */
-  game:
+  game?:
     | //
     /** Classic UNO. */
     { $case: "uno"; value: UnoEvents }
@@ -269,7 +269,7 @@ export interface MatchEnd {
   /** The hash of the stored record. A record shown later with another hash was changed. */
   recordHash: Buffer;
   /** The game, with the last events. A seat that forfeited gets none. */
-  game:
+  game?:
     | //
     /** Classic UNO. */
     { $case: "uno"; value: UnoEvents }

@@ -109,7 +109,7 @@ export interface UnoTurn {
   /** What happened since this seat last heard, oldest first, its own actions included. */
   events: UnoEvent[];
   /** The table as this seat sees it now. */
-  view:
+  view?:
     | UnoView
     | undefined;
   /** The actions to choose from: never empty, none twice, in the rulebook's order. */
@@ -163,7 +163,7 @@ export interface UnoAction {
   /** Which kind of action it is. */
   verb: UnoVerb;
   /** The card, for a play. */
-  card:
+  card?:
     | UnoCard
     | undefined;
   /** The colour in force afterwards, for a play or for naming a colour. */
@@ -183,7 +183,7 @@ export interface UnoView {
   /** How many cards each seat holds. */
   handSizes: number[];
   /** The top card of the discards. */
-  top:
+  top?:
     | UnoCard
     | undefined;
   /** The colour in force. Unspecified until an opening Wild has been given one. */
@@ -193,7 +193,7 @@ export interface UnoView {
   /** Cards left in the draw pile. */
   drawPileSize: number;
   /** The card that you just drew, in UNO_PHASE_DRAWN. */
-  drawn:
+  drawn?:
     | UnoCard
     | undefined;
   /** The seat that may be caught or challenged, in those two phases. */
@@ -215,7 +215,7 @@ export interface UnoView {
 /** Something that happened. Skip an event whose kind you do not know. */
 export interface UnoEvent {
   /** What it was. */
-  kind:
+  kind?:
     | //
     /** A round begins. */
     { $case: "roundStarted"; value: RoundStarted }
@@ -277,7 +277,7 @@ export interface UnoDealt {
 /** The opening card is turned up (U4). */
 export interface UnoTurnedUp {
   /** The card. */
-  card:
+  card?:
     | UnoCard
     | undefined;
   /** For a Wild Draw Four, which goes back: how many cards of the draw pile it goes under. Otherwise 0. */
@@ -297,7 +297,7 @@ export interface UnoPlayed {
   /** The seat that played it. */
   seat: number;
   /** The card. */
-  card:
+  card?:
     | UnoCard
     | undefined;
   /** The colour now in force. */

@@ -63,7 +63,7 @@ export interface UnoHeartsTurn {
   /** What happened since this seat last heard, oldest first, its own actions included. */
   events: UnoHeartsEvent[];
   /** The table as this seat sees it now. */
-  view:
+  view?:
     | UnoHeartsView
     | undefined;
   /** The actions to choose from: never empty, none twice, in the rulebook's order. */
@@ -109,7 +109,7 @@ export interface UnoHeartsAction {
   /** Which kind of action it is. */
   verb: UnoHeartsVerb;
   /** The card to play or give. */
-  card:
+  card?:
     | UnoHeartsCard
     | undefined;
   /** For a play, the suit that the card counts as: its own, or the one that a wild names. */
@@ -149,7 +149,7 @@ export interface UnoHeartsView {
 /** Something that happened. Skip an event whose kind you do not know. */
 export interface UnoHeartsEvent {
   /** What it was. */
-  kind:
+  kind?:
     | //
     /** A round begins. */
     { $case: "roundStarted"; value: RoundStarted }
@@ -195,7 +195,7 @@ export interface UnoHeartsGave {
   /** The giver. */
   seat: number;
   /** The card, if the seat is yours. */
-  card: UnoHeartsCard | undefined;
+  card?: UnoHeartsCard | undefined;
 }
 
 /** A seat gets three given cards (H3), or a whole hand in place of its own after a rotation (H11). */
@@ -215,7 +215,7 @@ export interface UnoHeartsPlayed {
   /** The seat that played it. */
   seat: number;
   /** The card. */
-  card:
+  card?:
     | UnoHeartsCard
     | undefined;
   /** The suit that it counts as. */

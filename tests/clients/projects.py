@@ -1,0 +1,116 @@
+"""Builds a project in each language as a user would: with `cardref new` from an installed wheel."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+import sysconfig
+import venv
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from filelock import FileLock
+
+ROOT = Path(__file__).parents[2]
+TOOLCHAINS = {"go": ("go",), "typescript": ("node", "npm"), "rust": ("cargo",), "java": ("java", "mvn")}
+CLIENTS = tuple(TOOLCHAINS)
+LANGUAGES = ("python", *CLIENTS)
+
+_PROBES = {
+    "go": "./probe-bot",
+    "typescript": "node dist/probe-main.js",
+    "rust": "./target/release/probe",
+    "java": "java -cp bot/target/bot.jar probe.Probe",
+}
+
+
+@dataclass(frozen=True)
+class Project:
+    language: str
+    directory: Path
+    commands: list[str]
+    """What `cardref new` said to type."""
+
+    @property
+    def bot(self) -> str:
+        """The sample bot as a BOT argument that works from any folder."""
+        bot = shlex.split(self.commands[-1])[-1]
+        if not bot.startswith("cmd:"):
+            return str(self.directory / bot)
+        return "cmd:" + shlex.join(self.command)
+
+    @property
+    def command(self) -> list[str]:
+        return self._anywhere(shlex.split(self.commands[-1])[-1].removeprefix("cmd:"))
+
+    @property
+    def probe(self) -> list[str]:
+        return self._anywhere(_PROBES[self.language])
+
+    def _anywhere(self, command: str) -> list[str]:
+        return [str(self.directory / word) if "/" in word else word for word in command.split()]
+
+
+def run(*command: str | Path, cwd: Path, env: dict[str, str] | None = None) -> str:
+    done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True, stdin=subprocess.DEVNULL)
+    assert done.returncode == 0, f"{command} exited with {done.returncode}:\n{done.stdout}\n{done.stderr}"
+    return done.stdout
+
+
+class Workshop:
+    """A folder that all pytest workers share, so that each thing is built once."""
+
+    def __init__(self, directory: Path) -> None:
+        self.directory = directory
+        self.cardref = directory / "installed" / "venv" / "bin" / "cardref"
+
+    def packages(self) -> Path:
+        """The folder with the sdist, the wheel made from it, and a virtual environment with that wheel."""
+        return self._once("installed", self._install)
+
+    def project(self, language: str) -> Project:
+        for tool in TOOLCHAINS.get(language, ()):
+            if not shutil.which(tool):
+                refuse = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+                refuse(f"{language} needs {tool}, which is not installed")
+        self.packages()
+        place = self._once(language, lambda place: self._build(language, place))
+        return Project(language, place / "my bot", (place / "commands").read_text().splitlines())
+
+    def _once(self, name: str, make: Callable[[Path], None]) -> Path:
+        place = self.directory / name
+        with FileLock(self.directory / f"{name}.lock"):
+            if not place.exists():
+                place.mkdir()
+                make(place)
+                (place / "done").touch()
+        assert (place / "done").exists(), f"building {name} failed in an earlier test"
+        return place
+
+    def _install(self, place: Path) -> None:
+        run(sys.executable, "-m", "build", "--no-isolation", "--outdir", place, cwd=ROOT)
+        venv.create(place / "venv", symlinks=True)
+        pip = (sys.executable, "-m", "pip", "--python", place / "venv" / "bin" / "python")
+        run(*pip, "install", "--no-deps", "--no-index", *place.glob("*.whl"), cwd=place)
+        # This lends the dependencies but not the checkout, since a lent folder's .pth files are not read.
+        (site,) = place.glob("venv/lib/*/site-packages")
+        (site / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
+
+    def _build(self, language: str, place: Path) -> None:
+        printed = run(self.cardref, "new", language, "my bot", cwd=place)
+        commands = [line.strip() for line in printed.splitlines() if line.startswith(" ")]
+        (place / "commands").write_text("\n".join(commands))
+        build = [command for command in commands if not command.startswith("cardref ")]
+        if language in CLIENTS:
+            shutil.copytree(
+                Path(__file__).with_name("probes") / language, place / "my bot", dirs_exist_ok=True
+            )
+        if language == "go":
+            build.append("go build -o probe-bot ./probe")
+        settings = f"set -a; . {shlex.quote(str(ROOT / 'clients' / 'quick-build.env'))}"
+        run("sh", "-ec", "\n".join([settings, *build]), cwd=place)
