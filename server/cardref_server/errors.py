@@ -15,3 +15,7 @@ class UsageError(CardrefError):
 
 class NotFoundError(CardrefError):
     """The user named something that does not exist."""
+
+
+class LimitError(CardrefError):
+    """A limit or a quota stands in the way. The message names it."""

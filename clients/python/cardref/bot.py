@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
-from typing import Any, ClassVar, Protocol, TypeVar
+from typing import Any, ClassVar, Protocol, Self, TypeVar
 
 from cardref.games import GAMES, uno, uno_hearts
 from cardref.games.events import Event
@@ -98,13 +99,20 @@ class Bot:
     """The games that it plays."""
     version: ClassVar[str] = ""
     """Each version is rated on its own. If empty, it is a hash of the bot's file."""
+    capacity: ClassVar[int] = 1024
+    """The most matches that it plays at once. The organiser may allow fewer."""
 
     def on_start(self, match: Match) -> None:
         """Called before the seat's first turn."""
 
     def choose(self, turn: Turn[Any, Any]) -> Any:
-        """Returns one of `turn.legal`."""
+        """Returns one of `turn.legal`. As `async def`, it is called for many turns at a time."""
         raise NotImplementedError(f"{type(self).__name__} needs a method choose(self, turn)")
+
+    @classmethod
+    def choose_many(cls, bots: Sequence[Self], turns: Sequence[Turn[Any, Any]]) -> Sequence[Any]:
+        """Write this in place of `choose` to decide all waiting turns at once. `bots[i]` has `turns[i]`."""
+        return [bot.choose(turn) for bot, turn in zip(bots, turns, strict=True)]
 
     def on_end(self, result: Result) -> None:
         """Called when the match is over."""

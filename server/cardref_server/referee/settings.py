@@ -28,15 +28,15 @@ class Limits(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    message_bytes: int = Field(MIB, ge=1024, le=64 * MIB, description="bytes in a bot's message")
-    stream_matches: int = Field(1024, ge=1, description="matches on a stream")
-    bot_streams: int = Field(64, ge=1, description="streams for a bot")
-    streams: int = Field(10_000, ge=1, description="streams in all")
-    hello_seconds: float = Field(10, gt=0, description="seconds for the hello")
-    queue_bytes: int = Field(16 * MIB, ge=1024, description="bytes waiting for a stream to read them")
-    stray_messages: int = Field(4096, ge=1, description="answers and messages that settle no turn")
-    output_bytes: int = Field(MIB, ge=1, description="bytes kept of a launched bot's output")
-    practice_per_hour: int = Field(60, ge=0, description="practice matches an hour for a bot")
+    message_bytes: int = Field(default=MIB, ge=1024, le=64 * MIB, description="bytes in a bot's message")
+    stream_matches: int = Field(default=1024, ge=1, description="matches on a stream")
+    bot_streams: int = Field(default=64, ge=1, description="streams for a bot")
+    streams: int = Field(default=10_000, ge=1, description="streams in all")
+    hello_seconds: float = Field(default=10, gt=0, description="seconds for the hello")
+    queue_bytes: int = Field(default=16 * MIB, ge=1024, description="bytes waiting for a stream to read them")
+    stray_messages: int = Field(default=4096, ge=1, description="answers and messages that settle no turn")
+    output_bytes: int = Field(default=MIB, ge=1, description="bytes kept of a launched bot's output")
+    practice_per_hour: int = Field(default=60, ge=0, description="practice matches an hour for a bot")
 
     def refusal(self, name: str, remedy: str) -> str:
         meaning = type(self).model_fields[name].description

@@ -17,26 +17,22 @@ class NoticeKind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     NOTICE_KIND_BOT_ERROR: _ClassVar[NoticeKind]
     NOTICE_KIND_FORFEIT: _ClassVar[NoticeKind]
     NOTICE_KIND_IGNORED: _ClassVar[NoticeKind]
-    NOTICE_KIND_PRACTICE_REFUSED: _ClassVar[NoticeKind]
 NOTICE_KIND_UNSPECIFIED: NoticeKind
 NOTICE_KIND_TIMEOUT: NoticeKind
 NOTICE_KIND_BAD_ANSWER: NoticeKind
 NOTICE_KIND_BOT_ERROR: NoticeKind
 NOTICE_KIND_FORFEIT: NoticeKind
 NOTICE_KIND_IGNORED: NoticeKind
-NOTICE_KIND_PRACTICE_REFUSED: NoticeKind
 
 class PlayRequest(_message.Message):
-    __slots__ = ("hello", "answers", "capacity", "practice")
+    __slots__ = ("hello", "answers", "capacity")
     HELLO_FIELD_NUMBER: _ClassVar[int]
     ANSWERS_FIELD_NUMBER: _ClassVar[int]
     CAPACITY_FIELD_NUMBER: _ClassVar[int]
-    PRACTICE_FIELD_NUMBER: _ClassVar[int]
     hello: Hello
     answers: _containers.RepeatedCompositeFieldContainer[Answer]
     capacity: int
-    practice: Practice
-    def __init__(self, hello: _Optional[_Union[Hello, _Mapping]] = ..., answers: _Optional[_Iterable[_Union[Answer, _Mapping]]] = ..., capacity: _Optional[int] = ..., practice: _Optional[_Union[Practice, _Mapping]] = ...) -> None: ...
+    def __init__(self, hello: _Optional[_Union[Hello, _Mapping]] = ..., answers: _Optional[_Iterable[_Union[Answer, _Mapping]]] = ..., capacity: _Optional[int] = ...) -> None: ...
 
 class Hello(_message.Message):
     __slots__ = ("version", "games", "capacity", "parallel", "process_id")
@@ -61,14 +57,6 @@ class Answer(_message.Message):
     index: int
     error: str
     def __init__(self, turn_id: _Optional[int] = ..., index: _Optional[int] = ..., error: _Optional[str] = ...) -> None: ...
-
-class Practice(_message.Message):
-    __slots__ = ("game", "seats")
-    GAME_FIELD_NUMBER: _ClassVar[int]
-    SEATS_FIELD_NUMBER: _ClassVar[int]
-    game: str
-    seats: int
-    def __init__(self, game: _Optional[str] = ..., seats: _Optional[int] = ...) -> None: ...
 
 class PlayResponse(_message.Message):
     __slots__ = ("updates",)
@@ -219,3 +207,19 @@ class Notice(_message.Message):
     seat: int
     turn_id: int
     def __init__(self, kind: _Optional[_Union[NoticeKind, str]] = ..., message: _Optional[str] = ..., match_id: _Optional[str] = ..., seat: _Optional[int] = ..., turn_id: _Optional[int] = ...) -> None: ...
+
+class PracticeRequest(_message.Message):
+    __slots__ = ("game", "seats")
+    GAME_FIELD_NUMBER: _ClassVar[int]
+    SEATS_FIELD_NUMBER: _ClassVar[int]
+    game: str
+    seats: int
+    def __init__(self, game: _Optional[str] = ..., seats: _Optional[int] = ...) -> None: ...
+
+class PracticeResponse(_message.Message):
+    __slots__ = ("match_id", "results")
+    MATCH_ID_FIELD_NUMBER: _ClassVar[int]
+    RESULTS_FIELD_NUMBER: _ClassVar[int]
+    match_id: str
+    results: _containers.RepeatedCompositeFieldContainer[SeatResult]
+    def __init__(self, match_id: _Optional[str] = ..., results: _Optional[_Iterable[_Union[SeatResult, _Mapping]]] = ...) -> None: ...

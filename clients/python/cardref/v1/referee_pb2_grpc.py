@@ -40,6 +40,11 @@ class RefereeServiceStub:
                 request_serializer=cardref_dot_v1_dot_referee__pb2.PlayRequest.SerializeToString,
                 response_deserializer=cardref_dot_v1_dot_referee__pb2.PlayResponse.FromString,
                 _registered_method=True)
+        self.Practice = channel.unary_unary(
+                '/cardref.v1.RefereeService/Practice',
+                request_serializer=cardref_dot_v1_dot_referee__pb2.PracticeRequest.SerializeToString,
+                response_deserializer=cardref_dot_v1_dot_referee__pb2.PracticeResponse.FromString,
+                _registered_method=True)
 
 
 class RefereeServiceServicer:
@@ -62,6 +67,14 @@ class RefereeServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Practice(self, request, context):
+        """Seats the token's bot, which must have a stream open, in an unrated match against built-in
+        bots, and returns when that is over. Past the quota it fails with RESOURCE_EXHAUSTED.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_RefereeServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -69,6 +82,11 @@ def add_RefereeServiceServicer_to_server(servicer, server):
                     servicer.Play,
                     request_deserializer=cardref_dot_v1_dot_referee__pb2.PlayRequest.FromString,
                     response_serializer=cardref_dot_v1_dot_referee__pb2.PlayResponse.SerializeToString,
+            ),
+            'Practice': grpc.unary_unary_rpc_method_handler(
+                    servicer.Practice,
+                    request_deserializer=cardref_dot_v1_dot_referee__pb2.PracticeRequest.FromString,
+                    response_serializer=cardref_dot_v1_dot_referee__pb2.PracticeResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -99,6 +117,33 @@ class RefereeService:
             '/cardref.v1.RefereeService/Play',
             cardref_dot_v1_dot_referee__pb2.PlayRequest.SerializeToString,
             cardref_dot_v1_dot_referee__pb2.PlayResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Practice(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cardref.v1.RefereeService/Practice',
+            cardref_dot_v1_dot_referee__pb2.PracticeRequest.SerializeToString,
+            cardref_dot_v1_dot_referee__pb2.PracticeResponse.FromString,
             options,
             channel_credentials,
             insecure,

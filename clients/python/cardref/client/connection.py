@@ -1,0 +1,89 @@
+"""Keeps a bot connected: the hello, reconnecting with back-off, and leaving politely."""
+
+from __future__ import annotations
+
+import random
+import secrets
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+
+import grpc
+
+from cardref.bot import Bot
+from cardref.client.endpoint import ClientError, Endpoint
+from cardref.client.outbox import Outbox
+from cardref.client.thinking import thinker_for
+from cardref.v1 import referee_pb2 as pb
+
+_PLAY = "/cardref.v1.RefereeService/Play"
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 5.0
+_FINAL = frozenset(
+    {
+        grpc.StatusCode.UNAUTHENTICATED,
+        grpc.StatusCode.INVALID_ARGUMENT,
+        grpc.StatusCode.RESOURCE_EXHAUSTED,
+        grpc.StatusCode.ABORTED,
+    }
+)
+
+
+class Connection:
+    def __init__(self, bot_class: type[Bot], version: str, endpoint: Endpoint) -> None:
+        self._endpoint = endpoint
+        self._thinker = thinker_for(bot_class)
+        self._hello = pb.Hello(
+            version=version,
+            games=bot_class.games,
+            capacity=bot_class.capacity,
+            parallel=self._thinker.parallel,
+            process_id=secrets.token_hex(8),
+        )
+        self._outbox = Outbox(self._hello)
+        self.connected = False
+
+    def leave(self) -> None:
+        """Finishes the running matches and takes no more. Safe in a signal handler."""
+        self._hello.capacity = 0
+        self._outbox.leave()
+
+    def run(self) -> None:
+        """Returns when the referee has nothing more to play."""
+        pause = _FIRST_PAUSE
+        while True:
+            code, details = self._play_one_stream()
+            if code is grpc.StatusCode.OK:
+                return
+            if code in _FINAL:
+                raise ClientError(f"the referee ended the stream: {details}")
+            if self.connected:
+                self.connected, pause = False, _FIRST_PAUSE
+            if pause == _FIRST_PAUSE:
+                advice = "check that it is running, and the address and the certificate"
+                print(
+                    f"no referee at {self._endpoint.address} ({details}): {advice}. Trying again",
+                    file=sys.stderr,
+                )
+            time.sleep(pause * random.SystemRandom().uniform(0.5, 1))
+            pause = min(2 * pause, _LONGEST_PAUSE)
+
+    def _play_one_stream(self) -> tuple[grpc.StatusCode, str]:
+        outbox = self._outbox = Outbox(self._hello)
+        with self._endpoint.channel() as channel:
+            play = channel.stream_stream(_PLAY, pb.PlayRequest.SerializeToString, pb.PlayResponse.FromString)
+            call = play(outbox.messages(), metadata=self._endpoint.metadata)
+            try:
+                self._thinker.play(self._until_the_end(call), outbox)
+            finally:
+                outbox.close()
+            return call.code(), call.details()
+
+    def _until_the_end(self, call: Iterator[pb.PlayResponse]) -> Iterator[pb.PlayResponse]:
+        with suppress(grpc.RpcError):
+            for message in call:
+                if not self.connected:
+                    self.connected = True
+                    name = message.updates[0].welcome.bot if message.updates else ""
+                    print(f"connected to {self._endpoint.address} as {name}", file=sys.stderr)
+                yield message

@@ -1,0 +1,63 @@
+"""Where a referee is, and how to open a channel to it."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import grpc
+
+_TLS_SCHEME = "tls://"
+_CHANNEL_OPTIONS = (
+    ("grpc.enable_http_proxy", 0),  # Otherwise http_proxy applies even to 127.0.0.1.
+    ("grpc.keepalive_time_ms", 10_000),
+    ("grpc.keepalive_timeout_ms", 10_000),
+    ("grpc.http2.ping_timeout_ms", 10_000),
+    ("grpc.http2.max_pings_without_data", 0),
+    ("grpc.use_local_subchannel_pool", 1),  # A new channel really dials again.
+    ("grpc.enable_retries", 0),
+)
+
+
+class ClientError(Exception):
+    """The bot cannot play. The message says why, and what to do."""
+
+
+@dataclass(frozen=True, slots=True)
+class Endpoint:
+    address: str
+    token: str = field(repr=False)
+    ca: Path | None = None
+    """The certificate to trust. With it, or with an address that starts with tls://, the channel uses TLS."""
+
+    def __post_init__(self) -> None:
+        if not (self.token.isascii() and self.token.isprintable()):
+            raise ClientError("the token has a character that no token has: copy it again")
+
+    @classmethod
+    def from_environment(cls) -> Endpoint:
+        address, token, ca = (
+            os.environ.get(f"CARDREF_{name}", "").strip() for name in ("ADDRESS", "TOKEN", "CA")
+        )
+        if not address or not token:
+            raise ClientError("CARDREF_ADDRESS or CARDREF_TOKEN is not set: get both from the organiser")
+        return cls(address, token, Path(ca) if ca else None)
+
+    @property
+    def metadata(self) -> tuple[tuple[str, str]]:
+        return (("authorization", f"Bearer {self.token}"),)
+
+    def channel(self) -> grpc.Channel:
+        target = self.address.removeprefix(_TLS_SCHEME)
+        if self.ca is None and target == self.address:
+            return grpc.insecure_channel(target, _CHANNEL_OPTIONS)
+        try:
+            roots = self.ca.read_bytes() if self.ca else None
+        except OSError as error:
+            raise ClientError(
+                f"cannot read {self.ca} ({error.strerror}): get it from the organiser"
+            ) from None
+        if roots is not None and b"BEGIN CERTIFICATE" not in roots:
+            raise ClientError(f"{self.ca} is not a PEM certificate: get the referee's from the organiser")
+        return grpc.secure_channel(target, grpc.ssl_channel_credentials(roots), _CHANNEL_OPTIONS)

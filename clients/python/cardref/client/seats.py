@@ -1,0 +1,174 @@
+"""Turns the referee's updates into calls of a bot's hooks and into turns. It knows no connection."""
+
+from __future__ import annotations
+
+import sys
+import traceback
+from bdb import BdbQuit
+from collections.abc import Callable, Iterable, Iterator
+from random import Random
+from typing import Any
+
+from cardref.bot import Bot, Clock, Match, Result
+from cardref.codec import CODECS_BY_FIELD
+from cardref.games.events import Event
+from cardref.v1 import referee_pb2 as pb
+
+_PLUMBING = ("cardref.client", "importlib", "_frozen_importlib")
+
+
+class Seat:
+    __slots__ = ("backlog", "bot", "codec", "error", "match", "rng")
+
+    def __init__(self, start: pb.MatchStart, field: str) -> None:
+        self.codec = CODECS_BY_FIELD[field]
+        self.match = Match(
+            id=start.match_id,
+            game=self.codec.game.name,
+            options=self.codec.decode_options(start),
+            seat=start.seat,
+            players=tuple(player.bot for player in start.players),
+            clock=_clock(start),
+            seed=start.seed,
+            commitment=start.commitment,
+            resumed=start.resumed,
+        )
+        self.rng = Random(start.seed)
+        self.backlog: tuple[Event, ...] = ()
+        self.bot: Any = None
+        self.error = ""
+        """What went wrong outside a turn. The next turn reports it."""
+
+
+class WireTurn:
+    """A `cardref.Turn` that decodes only what the bot reads."""
+
+    __slots__ = ("_backlog", "_events", "_game", "_turn", "_view", "id", "legal", "match", "rng", "seat")
+
+    def __init__(self, seat: Seat, turn: pb.Turn) -> None:
+        self.id = turn.id
+        self.seat = seat
+        self.match = seat.match
+        self.rng = seat.rng
+        self._turn = turn
+        self._game = getattr(turn, seat.codec.field)
+        self.legal: tuple[Any, ...] = seat.codec.decode_legal(self._game)
+        self._backlog, seat.backlog = seat.backlog, ()
+        self._view: Any = None
+        self._events: tuple[Event, ...] | None = None
+
+    @property
+    def view(self) -> Any:
+        if self._view is None:
+            self._view = self.seat.codec.decode_view(self._game)
+        return self._view
+
+    @property
+    def events(self) -> tuple[Event, ...]:
+        if self._events is None:
+            self._events = self._backlog + self.seat.codec.decode_events(self._game)
+        return self._events
+
+    @property
+    def clock(self) -> Clock | None:
+        return _clock(self._turn)
+
+    def index_of(self, action: object) -> int:
+        try:
+            return self.legal.index(action)
+        except ValueError:
+            raise ValueError(
+                f"the bot chose {action!r}: return one of turn.legal, here {self.legal}"
+            ) from None
+
+    def __repr__(self) -> str:
+        return f"Turn(legal={self.legal}, view={self.view})"
+
+
+class Seats:
+    """The seats on one stream, each with its own instance of the bot."""
+
+    def __init__(self, bot_class: type[Bot], answer: Callable[[int, int, str], None]) -> None:
+        """`answer` takes the id, an index and the error of a turn that cannot go to the bot."""
+        self._bot_class = bot_class
+        self._answer = answer
+        self._seats: dict[tuple[str, int], Seat] = {}
+
+    def turns_in(self, updates: Iterable[pb.Update]) -> Iterator[WireTurn]:
+        """Handles the other updates on the way, in order."""
+        for update in updates:
+            kind = update.WhichOneof("kind")
+            if kind == "turn":
+                turn = update.turn
+                seat = self._seats.get((turn.match_id, turn.seat))
+                if seat is None:
+                    self._answer(turn.id, 0, "this client does not know the game: upgrade cardref")
+                elif seat.error:
+                    self._answer(turn.id, 0, seat.error)
+                    if seat.bot is not None:
+                        seat.backlog, seat.error = WireTurn(seat, turn).events, ""
+                else:
+                    yield WireTurn(seat, turn)
+            elif kind == "start":
+                self._start(update.start)
+            elif kind == "end":
+                self._end(update.end)
+            elif kind == "backlog":
+                if seat := self._seats.get((update.backlog.match_id, update.backlog.seat)):
+                    seat.backlog += seat.codec.decode_events(getattr(update.backlog, seat.codec.field))
+            elif kind == "notice":
+                notice = update.notice
+                print(
+                    f"match {notice.match_id}:" if notice.match_id else "referee:",
+                    notice.message,
+                    file=sys.stderr,
+                )
+
+    def _start(self, start: pb.MatchStart) -> None:
+        field = start.WhichOneof("game")
+        if field is None:
+            return
+        seat = self._seats[start.match_id, start.seat] = Seat(start, field)
+        try:
+            seat.bot = self._bot_class()
+            seat.bot.on_start(seat.match)
+        except Exception as error:
+            seat.error = report(error)
+
+    def _end(self, end: pb.MatchEnd) -> None:
+        seat = self._seats.pop((end.match_id, end.seat), None)
+        if seat is None or seat.bot is None or self._bot_class.on_end is Bot.on_end:
+            return
+        result = Result(
+            match=seat.match,
+            events=seat.backlog + seat.codec.decode_events(getattr(end, seat.codec.field)),
+            scores=tuple(each.score for each in end.results),
+            ranks=tuple(each.rank for each in end.results),
+            faults=tuple(each.faults for each in end.results),
+            forfeited=tuple(each.forfeited for each in end.results),
+            abandoned=end.abandoned,
+            deal_seed=end.deal_seed,
+            nonce=end.nonce,
+            record_hash=end.record_hash,
+        )
+        try:
+            seat.bot.on_end(result)
+        except Exception as error:
+            report(error)
+
+
+def report(error: BaseException) -> str:
+    """Prints the author's part of the traceback, and returns it under a one-line summary."""
+    if isinstance(error, BdbQuit):
+        raise SystemExit(1)
+    frames = error.__traceback__
+    while frames and frames.tb_frame.f_globals.get("__name__", "").startswith(_PLUMBING):
+        frames = frames.tb_next
+    trace = "".join(traceback.format_exception(type(error), error, frames))
+    print(trace, end="", file=sys.stderr)
+    summary = f"{type(error).__name__}: {error}".partition("\n")[0]
+    return f"{summary}\n{trace[-3500:]}"
+
+
+def _clock(message: pb.MatchStart | pb.Turn) -> Clock | None:
+    return Clock(message.clock.move_time, message.clock.time_bank) if message.HasField("clock") else None

@@ -1,0 +1,200 @@
+"""One referee in one event loop: it is given the time, its results are stored, and its hosts are told.
+
+Nothing here may block. Whoever calls the referee calls `poke` afterwards.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import secrets
+import time
+from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from typing import Any, Protocol, TypeVar
+
+import structlog
+
+from cardref_server.arena.recorder import Recorder
+from cardref_server.errors import CardrefError
+from cardref_server.referee.link import Closure, Entrant, Link
+from cardref_server.referee.record import FAULTS, Incident, IncidentKind, MatchRecord
+from cardref_server.referee.referee import Referee
+from cardref_server.referee.settings import Limits
+from cardref_server.referee.stopwatch import BEAT_SECONDS, Stopwatch
+from cardref_server.referee.table import Setup, Table
+from cardref_server.store import Store
+from cardref_server.store.runs import now_ms
+from cardref_server.store.tokens import new_token, token_hash
+from cardref_server.telemetry.logs import whereabouts
+
+T = TypeVar("T")
+
+_log = structlog.get_logger()
+
+
+class Host(Protocol):
+    """Whatever opens tables."""
+
+    def room_changed(self, entrant: Entrant) -> None:
+        """Only take note: this is called in the middle of the referee's work."""
+
+    def pump(self, now: float, beat: bool) -> None:
+        """Open the tables that can be opened. `beat` is true a hundred times a second."""
+
+
+class Arena:
+    def __init__(self, store: Store, limits: Limits) -> None:
+        self.store = store
+        self.limits = limits
+        self.referee = Referee(self, limits, version("cardref"))
+        self.recorder = Recorder(store.matches)
+        self.hosts: list[Host] = []
+        self.remote: dict[str, Entrant] = {}
+        """The registered bots that have connected, or that a run has asked for."""
+        self.launched: dict[bytes, Entrant] = {}
+        """By the hash of the token, which is never stored."""
+        self.private_address = ""
+        """Where launched bots dial in. The server sets it."""
+        self._loop = asyncio.get_running_loop()
+        self._stopwatch = Stopwatch(time.monotonic())
+        self._bookings: dict[Table, Callable[[], None]] = {}
+        """What to do when each table's last move is made."""
+        self._poked = False
+        self._failure: asyncio.Future[BaseException] = self._loop.create_future()
+
+    def now(self) -> float:
+        return self._stopwatch.read(time.monotonic())
+
+    def poke(self) -> None:
+        """Has turns sent and tables opened after whatever else the loop has ready, so in batches."""
+        if not self._poked:
+            self._poked = True
+            self._loop.call_soon(self._work, False)
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        tasks = [self.background(self.recorder.run()), self.background(self._beat())]
+        try:
+            yield
+        finally:
+            await self.recorder.drained()
+            for task in tasks:
+                task.cancel()
+
+    def background(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        """A task whose exception stops the arena. Keep the task, and cancel it when done."""
+        task = asyncio.create_task(work)
+        task.add_done_callback(lambda done: self._fail(None if done.cancelled() else done.exception()))
+        return task
+
+    async def until(self, future: asyncio.Future[T]) -> T:
+        """Waits for the future, but raises CardrefError as soon as play cannot go on."""
+        either: list[asyncio.Future[Any]] = [future, self._failure]
+        await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
+        if self._failure.done():
+            raise self._failure.result()
+        return future.result()
+
+    def remote_entrant(self, name: str) -> Entrant:
+        if name not in self.remote:
+            self.remote[name] = Entrant(name, _first_turn_id())
+        return self.remote[name]
+
+    def launched_entrant(self, name: str) -> tuple[Entrant, str]:
+        """A new entrant, and a token that is good until `dismiss`."""
+        entrant, token = Entrant(name, _first_turn_id(), launched=True), new_token()
+        self.launched[token_hash(token)] = entrant
+        return entrant, token
+
+    def dismiss(self, token: str) -> None:
+        if entrant := self.launched.pop(token_hash(token), None):
+            self.close_links(entrant, Closure.DONE, "")
+
+    def close_links(self, entrant: Entrant, closure: Closure, message: str) -> None:
+        for link in list(entrant.links):
+            self.referee.close(link, closure, message, self.now())
+        self.poke()
+
+    def open_table(
+        self,
+        setup: Setup,
+        links: Sequence[Link],
+        copies: int,
+        on_stored: Callable[[Table, MatchRecord], None],
+    ) -> Table:
+        """`copies` is how many matches share the deal. The bots hear the result after `on_stored`."""
+        table, started_ms = Table(setup, links), now_ms()
+
+        def announce(record: MatchRecord) -> None:
+            on_stored(table, record)
+            self.close_table(table, record)
+
+        self.book(table, lambda: self.recorder.add(table.record(started_ms, now_ms()), copies, announce))
+        return table
+
+    def book(self, table: Table, on_finished: Callable[[], None]) -> None:
+        """Opens a table with nothing arranged for its result. The caller closes it."""
+        self._bookings[table] = on_finished
+        self.referee.open_table(table)
+        self.poke()
+
+    def close_table(self, table: Table, record: MatchRecord | None) -> None:
+        self.referee.close_table(table, record, self.now())
+        self.poke()
+
+    def abandon(self, table: Table) -> None:
+        """Cuts a match short, unless its last move is made: that one will be stored."""
+        if not table.over:
+            del self._bookings[table]
+            self.close_table(table, None)
+
+    def table_finished(self, table: Table) -> None:
+        self._bookings.pop(table)()
+
+    def room_changed(self, entrant: Entrant) -> None:
+        for host in self.hosts:
+            host.room_changed(entrant)
+
+    def incident(self, table: Table, incident: Incident) -> None:
+        if incident.kind in FAULTS or incident.kind is IncidentKind.FORFEIT:
+            # A bot's own words stay out of the log: they may show its cards.
+            why = {} if incident.kind is IncidentKind.BOT_ERROR else {"detail": incident.detail}
+            _log.info(str(incident.kind), match=table.setup.id, bot=table.seats[incident.seat].bot, **why)
+
+    async def _beat(self) -> None:
+        while True:
+            await asyncio.sleep(BEAT_SECONDS)
+            self._stopwatch.beat(time.monotonic())
+            self._work(True)
+
+    def _work(self, beat: bool) -> None:
+        if self._failure.done():
+            return
+        self._poked = True  # Whatever is poked about from here on is seen to below.
+        try:
+            now = self.now()
+            if beat:
+                self.referee.tick(now)
+                self.hosts[:] = self.hosts[1:] + self.hosts[:1]  # They take turns to have first pick.
+            for host in self.hosts:
+                host.pump(now, beat)
+            self.referee.flush(now)
+        except Exception as error:
+            self._fail(error)
+        self._poked = False
+        if self.referee.has_work:
+            self.poke()
+
+    def _fail(self, error: BaseException | None) -> None:
+        if error is None or self._failure.done():
+            return
+        if not isinstance(error, CardrefError):
+            error = CardrefError(f"the referee failed ({whereabouts(error)}): please report this")
+        self._failure.set_result(error)
+        for table in list(self._bookings):
+            self.abandon(table)
+
+
+def _first_turn_id() -> int:
+    return secrets.randbelow(1 << 52)

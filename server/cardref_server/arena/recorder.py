@@ -1,0 +1,51 @@
+"""Stores results off the event loop, all that are waiting in one transaction."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable
+
+from cardref_server.referee.record import MatchRecord
+from cardref_server.store.database import StoreError
+from cardref_server.store.matches import Matches
+
+_MOST_IN_A_TRANSACTION = 500
+
+
+class Recorder:
+    def __init__(self, matches: Matches) -> None:
+        self._matches = matches
+        self._waiting: list[tuple[MatchRecord, int, Callable[[MatchRecord], None]]] = []
+        self._wanted = asyncio.Event()
+        self._idle = asyncio.Event()
+        self._idle.set()
+        self._stopped = False
+
+    def add(self, record: MatchRecord, copies: int, on_stored: Callable[[MatchRecord], None]) -> None:
+        self._waiting.append((record, copies, on_stored))
+        self._idle.clear()
+        self._wanted.set()
+
+    async def drained(self) -> None:
+        """Returns when nothing is waiting, or nothing can be stored any more."""
+        if not self._stopped:
+            await self._idle.wait()
+
+    async def run(self) -> None:
+        try:
+            while await self._wanted.wait():
+                self._wanted.clear()
+                while batch := self._waiting[:_MOST_IN_A_TRANSACTION]:
+                    await asyncio.to_thread(
+                        self._matches.add, [(record, copies) for record, copies, _ in batch]
+                    )
+                    del self._waiting[: len(batch)]
+                    for record, _, on_stored in batch:
+                        on_stored(record)
+                self._idle.set()
+        except StoreError as error:
+            lost = f"{len(self._waiting)} finished matches were not announced and do not count"
+            raise StoreError(f"{error}. Play has stopped; {lost}") from None
+        finally:
+            self._stopped = True
+            self._idle.set()

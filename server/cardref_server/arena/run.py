@@ -1,0 +1,181 @@
+"""Plays one schedule to its end, from wherever the store says that it had got to."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+import structlog
+
+from cardref_server.arena.arena import Arena
+from cardref_server.arena.crew import Crew
+from cardref_server.arena.dealing import Dealer
+from cardref_server.arena.dispatch import Dispatcher
+from cardref_server.arena.roster import Roster
+from cardref_server.referee.link import Entrant
+from cardref_server.referee.record import MatchRecord
+from cardref_server.referee.table import Table
+from cardref_server.store.database import StoreError
+from cardref_server.store.runs import RunState, StoredRun
+from cardref_server.tournament.schedule import Fixture, Schedule
+from cardref_server.tournament.spec import Spec
+
+_MOST_AT_ONCE_BY_DEFAULT = 1024
+_MOST_AT_ONCE = 16_384
+_MOST_UNPLAYED_AT_ONCE = 1024
+
+
+class Run:
+    def __init__(
+        self, arena: Arena, stored: StoredRun, spec: Spec, schedule: Schedule, *, debug: str | None = None
+    ) -> None:
+        """To resume, first raise `stored.attempt` in the store. The bot `debug` gets the terminal."""
+        self.stored = stored
+        self.spec = spec
+        self.schedule = schedule
+        self.roster = Roster(spec)
+        self.crew = Crew(arena, stored, spec, debug)
+        self.tables: dict[Table, float] = {}
+        """With the time at which each was opened."""
+        self.done = 0
+        """Matches stored, before a resume too."""
+        self.seconds = 0.0
+        """From the first deal to the last result."""
+        self.paused = stored.state == RunState.PAUSED
+        self.on_table: Callable[[Table], None] = lambda table: None
+        self.on_record: Callable[[MatchRecord], None] = lambda record: None
+        """Called once the record is stored."""
+        self._arena = arena
+        self._dealer = Dealer(stored, spec)
+        self._dispatcher = Dispatcher(schedule, spec.seats)
+        self._log = structlog.get_logger().bind(tournament=stored.name, run=stored.id)
+        self._most_tables = _MOST_AT_ONCE if spec.concurrency else _MOST_AT_ONCE_BY_DEFAULT
+        self._unplayed = 0
+        self._first_deal: float | None = None
+        self._writes: set[asyncio.Task[None]] = set()
+        self._ended: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+
+    async def play(self) -> None:
+        """Returns when the schedule is finished. If cancelled, it abandons its matches and can be resumed."""
+        arena = self._arena
+        try:
+            for bot, reason in (await asyncio.to_thread(self._read_store)).items():
+                self.roster.withdraw(bot, reason)
+            if not self.schedule.finished:
+                await self._gather_bots()
+                self._log.info("run_started", done=self.done, total=self.schedule.total)
+                arena.hosts.append(self)
+                arena.poke()
+                await arena.until(self._ended)
+        finally:
+            await self._wind_up()
+        self.stored = await asyncio.to_thread(arena.store.runs.update, self.stored, state=RunState.FINISHED)
+        self._log.info("run_finished", done=self.done)
+
+    def pause(self, paused: bool) -> None:
+        """A paused run finishes its matches and starts none."""
+        if self.paused and not paused:
+            self.roster.restart_waiting(self._arena.now())
+        self.paused = paused
+
+    def withdraw(self, bot: str, reason: str) -> None:
+        """The bot forfeits its running matches and all that it has left."""
+        if bot in self.roster.withdrawn:
+            return
+        self.roster.withdraw(bot, reason)
+        self._log.warning("bot_withdrawn", bot=bot, reason=reason)
+        arena = self._arena
+        write = arena.background(asyncio.to_thread(arena.store.runs.withdraw, self.stored.id, bot, reason))
+        self._writes.add(write)
+        for seat in [seat for table in self.tables for seat in table.seats if seat.bot == bot]:
+            arena.referee.forfeit(seat, f"the bot was withdrawn: {reason}", arena.now())
+        arena.poke()
+
+    def room_changed(self, entrant: Entrant) -> None:
+        self.roster.notice(entrant)
+
+    def pump(self, now: float, beat: bool) -> None:
+        roster = self.roster
+        if not (beat or roster.changed) or self.paused or self._ended.done():
+            return
+        roster.refresh(now)
+        if beat and not self.spec.open:
+            for bot in roster.new_no_shows(now):
+                self._log.warning("bot_absent", bot=bot, no_show_time=self.spec.no_show_time)
+        if self._is_full():
+            return
+        for fixture in self._dispatcher.due(roster.free, roster.out, now):
+            if roster.out.isdisjoint(fixture.bots):
+                self._open(fixture, now)
+            else:
+                self._unplayed += 1
+                self._arena.recorder.add(
+                    self._dealer.unplayed(fixture, roster.out), fixture.copies, self._count
+                )
+            if self._is_full():
+                return
+
+    def _is_full(self) -> bool:
+        return len(self.tables) >= self._most_tables or self._unplayed >= _MOST_UNPLAYED_AT_ONCE
+
+    def _read_store(self) -> dict[str, str]:
+        """Runs in a thread, before anything else touches the schedule. Returns the withdrawals."""
+        store = self._arena.store
+        for result in store.matches.results(self.stored.id):
+            self.schedule.record(result)
+            self._dispatcher.skip(result.number)
+            self.done += 1
+        return store.runs.withdrawals(self.stored.id)
+
+    async def _gather_bots(self) -> None:
+        await self.crew.start(self.roster.withdrawn, self.withdraw)
+        for supervisor in self.crew.supervisors.values():
+            self.roster.add(supervisor.entrant)
+        for name, bot in self.spec.bots.items():
+            if bot.remote:
+                self.roster.add(self._arena.remote_entrant(name))
+        for entrant in self._arena.remote.values():
+            self.roster.notice(entrant)
+
+    def _open(self, fixture: Fixture, now: float) -> None:
+        links = [link for bot in fixture.bots if (link := self.roster.link_for(bot))]
+        assert len(links) == len(fixture.bots)
+        setup = self._dealer.setup(fixture, remote=not all(link.entrant.launched for link in links))
+        table = self._arena.open_table(setup, links, fixture.copies, self._table_stored)
+        self.tables[table] = now
+        self.roster.refresh(now)
+        if self._first_deal is None:
+            self._first_deal = time.monotonic()
+        self.on_table(table)
+
+    def _table_stored(self, table: Table, record: MatchRecord) -> None:
+        hopeless = self.roster.hopeless(table.seats, self.tables.pop(table), self._arena.now())
+        for bot in () if self.spec.open else hopeless:
+            self.withdraw(bot, f"it forfeited on time in {self.spec.clock.max_restarts + 1} matches running")
+        self._count(record)
+
+    def _count(self, record: MatchRecord) -> None:
+        self._unplayed -= not record.result.played
+        self.done += 1
+        if self._first_deal is not None:
+            self.seconds = time.monotonic() - self._first_deal
+        self.schedule.record(record.result)
+        self.on_record(record)
+        if self.schedule.finished and not self._ended.done():
+            self._ended.set_result(None)
+
+    async def _wind_up(self) -> None:
+        arena = self._arena
+        if self in arena.hosts:
+            arena.hosts.remove(self)
+        for table in list(self.tables):
+            arena.abandon(table)
+        try:
+            await arena.recorder.drained()
+        finally:
+            await self.crew.stop(patient=self._ended.done())
+        await asyncio.gather(*self._writes, return_exceptions=True)
+        with suppress(StoreError):  # Whatever stopped the run says more than this would.
+            await self.crew.save_output()

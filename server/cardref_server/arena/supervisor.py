@@ -1,0 +1,127 @@
+"""Looks after one launched bot: starts it, restarts it when it crashes or hangs, and keeps its output."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable
+
+import structlog
+
+from cardref_server.arena.arena import Arena
+from cardref_server.errors import CardrefError
+from cardref_server.launch.process import BotProcess, Output
+from cardref_server.launch.program import Program
+from cardref_server.referee.link import Closure
+from cardref_server.referee.settings import ClockSettings
+
+_HELLO_POLL_SECONDS = 0.01
+_WATCH_SECONDS = 0.1
+_LEAST_TIME_TO_RECONNECT = 2.0
+_TIME_TO_EXIT = 2.0
+_CHARACTERS_SHOWN = 3000
+_HOW_TO_CONNECT = "it must dial CARDREF_ADDRESS with CARDREF_TOKEN and send a hello"
+
+_log = structlog.get_logger()
+
+
+class StartError(CardrefError):
+    """A launched bot did not get as far as its hello."""
+
+    def __init__(self, bot: str, problem: str, output: str) -> None:
+        super().__init__(f"bot {bot} {problem}")
+        self.problem = problem
+        self.output = output
+
+
+class Supervisor:
+    def __init__(
+        self, arena: Arena, name: str, program: Program, clock: ClockSettings, *, on_terminal: bool = False
+    ) -> None:
+        self._arena = arena
+        self._program = program
+        self._clock = clock
+        self._on_terminal = on_terminal
+        self._process: BotProcess | None = None
+        self.entrant, self._token = arena.launched_entrant(name)
+        self.output = Output(arena.limits.output_bytes)
+        self.restarts: list[str] = []
+        """The reason for each."""
+
+    async def start(self) -> None:
+        """Returns once the bot has said hello."""
+        arena, name = self._arena, self.entrant.name
+        settings = {"CARDREF_ADDRESS": arena.private_address, "CARDREF_TOKEN": self._token}
+        printed = self.output.total
+        try:
+            process = self._process = BotProcess(
+                self._program, settings, None if self._on_terminal else self.output
+            )
+        except OSError as error:
+            raise StartError(
+                name, f"cannot be started ({error.strerror}): check its folder and ulimit", ""
+            ) from None
+        deadline = arena.now() + self._clock.startup_time
+        while not self.entrant.links:
+            if process.exited.done():
+                problem = f"exited with status {process.exited.result()} before it connected: "
+                remedy = "see its output" if self.output.total > printed else _HOW_TO_CONNECT
+                raise StartError(name, problem + remedy, self.last_words())
+            if arena.now() > deadline and not self._on_terminal:
+                await process.kill()
+                problem = f"did not connect within startup_time ({self._clock.startup_time:g} s): "
+                raise StartError(name, f"{problem}{_HOW_TO_CONNECT}, or allow it longer", self.last_words())
+            await asyncio.wait([process.exited], timeout=_HELLO_POLL_SECONDS)
+
+    async def keep_alive(self, give_up: Callable[[str], None]) -> None:
+        """After `start`. Returns, having called `give_up` with the reason, when no restart is left."""
+        trouble = await self._watch()
+        while len(self.restarts) < self._clock.max_restarts:
+            self.restarts.append(trouble)
+            _log.warning("bot_restarted", bot=self.entrant.name, reason=trouble)
+            await self._kill()
+            try:
+                await self.start()
+            except StartError as error:
+                trouble = f"it {error.problem}"
+            else:
+                trouble = await self._watch()
+        give_up(f"{trouble}, with max_restarts ({self._clock.max_restarts}) used up")
+        await self._kill()
+
+    async def stop(self, *, patient: bool) -> None:
+        """`patient` lets the bot hear its last results and exit by itself."""
+        self._arena.dismiss(self._token)
+        if self._process is not None:
+            try:
+                if patient:
+                    await asyncio.wait(
+                        [self._process.exited], timeout=None if self._on_terminal else _TIME_TO_EXIT
+                    )
+            finally:
+                await self._process.kill()
+
+    def last_words(self) -> str:
+        return self.output.tail().decode(errors="replace")[-_CHARACTERS_SHOWN:]
+
+    async def _kill(self) -> None:
+        if self._process is not None:
+            await self._process.kill()
+        self._arena.close_links(self.entrant, Closure.COME_BACK, "")
+
+    async def _watch(self) -> str:
+        """Returns what went wrong."""
+        assert self._process is not None
+        exited, clock, entrant = self._process.exited, self._clock, self.entrant
+        patience = clock.move_time + clock.time_bank if clock.timed else clock.reconnect_grace
+        started = last_connected = self._arena.now()
+        while not exited.done():
+            await asyncio.wait([exited], timeout=_WATCH_SECONDS)
+            now = self._arena.now()
+            if not entrant.links:
+                if now - last_connected > max(patience, _LEAST_TIME_TO_RECONNECT):
+                    return "it hung up and did not connect again"
+                continue
+            last_connected = now
+            if (since := entrant.stalling_since()) is not None and now - max(since, started) > patience:
+                return "it hung, silent for a whole clock after a timeout"
+        return f"it exited with status {exited.result()}"

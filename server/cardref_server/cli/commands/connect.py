@@ -1,0 +1,46 @@
+"""`cardref connect`."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cardref.client.endpoint import ClientError, Endpoint
+from cardref_server.cli import options
+from cardref_server.cli.practising import practise
+from cardref_server.errors import CardrefError, UsageError
+from cardref_server.launch.program import find_program, split_name
+from cardref_server.rpc.listening import DEFAULT_ADDRESS
+
+
+def command(
+    bot: Annotated[str, typer.Argument(metavar="BOT", help="A built-in name, a .py file or cmd:COMMAND.")],
+    address: options.Address = DEFAULT_ADDRESS,
+    ca: options.Ca = None,
+    practice: Annotated[
+        bool, typer.Option("--practice", help="Play one unrated match against built-in bots, and leave.")
+    ] = False,
+    game: Annotated[str, typer.Option("--game", metavar="GAME", help="The practice match's game.")] = "",
+    seats: Annotated[int, typer.Option(metavar="N", min=2, max=10, help="The practice table's size.")] = 4,
+) -> None:
+    """Join a referee with the token in CARDREF_TOKEN. The first Ctrl-C finishes the running matches."""
+    program = find_program(split_name(bot)[1], Path.cwd())
+    if not os.environ.get("CARDREF_TOKEN", "").strip():
+        raise UsageError("CARDREF_TOKEN is not set: set it to the token that the organiser gave you")
+    if game and not practice:
+        raise UsageError("--game is for a practice match: add --practice, or leave it out")
+    os.environ.update({"CARDREF_ADDRESS": address, **({"CARDREF_CA": str(ca)} if ca else {})})
+    try:
+        if practice:
+            practise(program, Endpoint.from_environment(), game, seats)
+        else:
+            os.execv(program.command[0], program.command)
+    except ClientError as error:
+        raise UsageError(str(error)) from None
+    except OSError as error:
+        raise CardrefError(
+            f"cannot run {program.command[0]} ({error.strerror}): check its first line"
+        ) from None

@@ -1,0 +1,32 @@
+"""`cardref logs`."""
+
+from __future__ import annotations
+
+import sys
+from typing import Annotated
+
+import typer
+
+from cardref.games.spelling import unknown
+from cardref_server.cli import options
+from cardref_server.errors import NotFoundError
+from cardref_server.names import printable
+from cardref_server.store import Store
+
+
+def command(
+    bot: Annotated[str, typer.Argument(metavar="NAME", help="A launched bot's name.")],
+    run: Annotated[
+        str | None, typer.Option(metavar="ID", help="The run. By default, the bot's newest.")
+    ] = None,
+    db: options.Db = options.DEFAULT_DB,
+) -> None:
+    """Show the end of what a launched bot printed."""
+    with Store(db, create=False) as store:
+        output = store.runs.output(bot, run and store.runs.get(run).id)
+        if output is None:
+            where = f" in run {run}" if run else ""
+            raise NotFoundError(
+                f"no output is stored{where} for the {unknown('bot', bot, store.runs.bots_with_output())}"
+            )
+    sys.stdout.write(printable(output.decode(errors="replace"), keep="\n\t"))

@@ -1,0 +1,112 @@
+"""`cardref match`."""
+
+from __future__ import annotations
+
+import json
+import logging
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cardref.games.spelling import unknown
+from cardref_server.arena.run import Run
+from cardref_server.cli import options
+from cardref_server.cli.narration import narrate
+from cardref_server.cli.progress import play_with_progress
+from cardref_server.cli.running import run_loop
+from cardref_server.cli.standings_table import print_standings
+from cardref_server.cli.troubles import Troubles
+from cardref_server.errors import UsageError
+from cardref_server.launch.program import find_program, name_bots
+from cardref_server.referee.settings import ClockSettings
+from cardref_server.referee.table import Table
+from cardref_server.rpc.server import referee_server
+from cardref_server.store import Store
+from cardref_server.telemetry.logs import configure_logs
+from cardref_server.tournament.formats import schedule_for
+from cardref_server.tournament.spec import BotSpec, Spec
+from cardref_server.tournament.standings import Standings
+
+_CLOCK = ClockSettings()
+
+
+def command(
+    bots: Annotated[list[str], typer.Argument(metavar="BOT...", help=options.BOT_HELP)],
+    game: options.Game = "uno",
+    matches: Annotated[int, typer.Option(metavar="N", help="How many matches.")] = 1,
+    option: options.GameOptions = None,
+    seed: options.Seed = None,
+    concurrency: Annotated[int, typer.Option(metavar="N", help="How many matches at once.")] = 256,
+    move_time: options.MoveTime = _CLOCK.move_time,
+    time_bank: options.TimeBank = _CLOCK.time_bank,
+    startup_time: options.StartupTime = _CLOCK.startup_time,
+    debug: Annotated[
+        str | None, typer.Option(metavar="BOT", help="Play one untimed match with this bot on the terminal.")
+    ] = None,
+    as_json: options.Json = False,
+    db: options.Db = options.DEFAULT_DB,
+) -> None:
+    """Play matches between bots, all at one table, with the seats rotating."""
+    sources = name_bots(bots)
+    debugged = None if debug is None else _debugged(debug, sources, matches)
+    for source in sources.values():
+        find_program(source, Path.cwd())
+    clock = options.from_flags(
+        ClockSettings, move_time=move_time, time_bank=time_bank, startup_time=startup_time
+    )
+    spec = options.from_flags(
+        Spec,
+        name="match",
+        game=game,
+        format="table",
+        seats=len(sources),
+        matches=matches,
+        seed=seed,
+        concurrency=concurrency,
+        options=options.checked_options(game, len(sources), option),
+        clock=clock.model_copy(update={"timed": False, "max_restarts": 0}) if debugged else clock,
+        bots={name: BotSpec(run=source) for name, source in sources.items()},
+    )
+    configure_logs(logging.ERROR)
+    with Store(db) as store:
+        run = run_loop(_play(store, spec, debugged, narrated=matches == 1 and not as_json))
+        standings = Standings.of(store.matches.results(run.stored.id), spec.bots)
+    if as_json:
+        print(json.dumps({"run": run.stored.id, **standings.as_json(), "seconds": round(run.seconds, 3)}))
+        return
+    print_standings(standings)
+    print(
+        f"Played in {run.seconds:.1f} s. To see a match again: cardref replay {run.stored.id}-1",
+        file=sys.stderr,
+    )
+
+
+async def _play(store: Store, spec: Spec, debugged: str | None, *, narrated: bool) -> Run:
+    async with referee_server(store) as server:
+        stored = store.runs.create("match", spec.name, spec.model_dump(), str(Path.cwd()))
+        run = Run(server.arena, stored, spec, schedule_for(spec), debug=debugged)
+        troubles = Troubles(run)
+        run.on_record = troubles.note
+        if narrated:
+            run.on_table = _follow
+        await (run.play() if narrated or debugged else play_with_progress(run))
+        troubles.sum_up()
+        return run
+
+
+def _follow(table: Table) -> None:
+    names = [seat.bot for seat in table.seats]
+    narrate(table.opening, names)
+    table.observer = lambda events: narrate(events, names, str(len(table.actions)))
+
+
+def _debugged(bot: str, sources: dict[str, str], matches: int) -> str:
+    """The name of the bot that --debug means: it may give the name or the BOT."""
+    if matches != 1:
+        raise UsageError("--debug plays one match: leave out --matches")
+    for name, source in sources.items():
+        if bot in (name, source, f"{name}={source}"):
+            return name
+    raise UsageError(f"--debug takes one of the bots at the table, and has an {unknown('bot', bot, sources)}")

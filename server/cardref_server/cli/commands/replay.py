@@ -1,0 +1,67 @@
+"""`cardref replay`."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cardref_server.cli import options, records
+from cardref_server.errors import CardrefError, UsageError
+from cardref_server.launch.program import split_name
+from cardref_server.store import Store
+from cardref_server.store.export import export_text
+
+
+def command(
+    match: Annotated[
+        str | None,
+        typer.Argument(metavar="[MATCH]", help="A match's id or an exported file. Without it: a list."),
+    ] = None,
+    seat: Annotated[
+        str | None,
+        typer.Option("--seat", metavar="SEAT", help="Show it as this seat saw it: a number or a name."),
+    ] = None,
+    bot: Annotated[
+        str | None, typer.Option("--bot", metavar="BOT", help="Show where this bot now chooses differently.")
+    ] = None,
+    export: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the match to this file.")] = None,
+    run: Annotated[str | None, typer.Option(metavar="ID", help="List only this run's matches.")] = None,
+    limit: Annotated[int, typer.Option(metavar="N", min=1, max=10_000, help="List the newest N.")] = 20,
+    as_json: options.Json = False,
+    db: options.Db = options.DEFAULT_DB,
+) -> None:
+    """List the stored matches, or show one move by move."""
+    if match is None:
+        if seat or bot or export:
+            raise UsageError(
+                "there is no MATCH to show: give an id from the list that `cardref replay` prints"
+            )
+        with Store(db, create=False) as store:
+            records.print_list(
+                store.matches.page(limit=limit, run_id=run and store.runs.get(run).id), as_json=as_json
+            )
+        return
+    record = records.find_record(match, db)
+    if bot is not None and seat is None:
+        seat = split_name(bot)[0]
+        if seat not in record.bots:
+            raise UsageError(f"no bot called {seat!r} played this match: say whose turns to take with --seat")
+    index = None if seat is None else records.find_seat(record, seat)
+    if export is not None:
+        if index is not None:
+            raise UsageError("an export holds the whole match: leave out --seat and --bot")
+        try:
+            export.write_text(export_text(record))
+        except OSError as error:
+            raise CardrefError(f"cannot write {export} ({error.strerror}): choose another place") from None
+    elif bot is not None and index is not None:
+        from cardref_server.cli.second_opinion import print_differences  # Loads the whole referee.
+
+        print_differences(bot, record, index, as_json=as_json)
+    elif as_json:
+        print(json.dumps(records.match_json(record, index)))
+    else:
+        records.print_match(record, index)

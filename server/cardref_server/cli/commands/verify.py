@@ -1,0 +1,60 @@
+"""`cardref verify`."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.console import Console
+from rich.progress import track
+
+from cardref_server.cli import options
+from cardref_server.cli.records import names_a_file
+from cardref_server.names import printable
+from cardref_server.referee.record import MatchRecord
+from cardref_server.referee.replay import AlteredError, verify
+from cardref_server.store import Store
+from cardref_server.store.export import read_export
+
+
+def command(
+    matches: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[MATCH]...", help="Ids or exported files. Without any: the store."),
+    ] = None,
+    run: Annotated[str | None, typer.Option(metavar="ID", help="Check only this run's matches.")] = None,
+    as_json: options.Json = False,
+    db: options.Db = options.DEFAULT_DB,
+) -> None:
+    """Play stored matches again from their seeds, and check their commitments, moves and results."""
+    console = Console(stderr=True)
+    count, altered = 0, []
+    readers = _readers(matches or [], run, db)
+    for read in track(readers, "verifying", console=console, transient=True, disable=not console.is_terminal):
+        count += 1
+        try:
+            verify(read())
+        except AlteredError as error:
+            altered.append(error)
+    if as_json:
+        found = [{"id": error.match_id, "move": error.move, "problem": error.problem} for error in altered]
+        print(json.dumps({"matches": count, "altered": found}))
+    else:
+        for each in altered:
+            print(printable(str(each)))
+        print(f"Checked {count} {'match' if count == 1 else 'matches'}: {len(altered) or 'none'} altered.")
+    if altered:
+        raise typer.Exit(1)
+
+
+def _readers(matches: list[str], run: str | None, db: str) -> Iterator[Callable[[], MatchRecord]]:
+    yield from (partial(read_export, Path(match)) for match in matches if names_a_file(match))
+    ids = [match for match in matches if not names_a_file(match)]
+    if ids or not matches:
+        with Store(db, create=False) as store:
+            for match_id in ids or store.matches.ids(run and store.runs.get(run).id):
+                yield partial(store.matches.for_checking, match_id)

@@ -1,0 +1,40 @@
+"""A match in words and colour, for a person to follow."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+
+import typer
+
+from cardref.games.events import Event, RoundStarted
+from cardref_server.names import printable
+
+# Names go in last, so that a bot called R5 is not taken for a card.
+_PLACEHOLDERS = [chr(0xE000 + seat) for seat in range(10)]
+_COLOURED = re.compile(r"\b([RYGBHPW])(?:\d+|[SR]|\+\d)?(?![\w+])|\b(red|yellow|green|blue|purple|hearts)\b")
+_COLOURS = {
+    "R": "red",
+    "Y": "yellow",
+    "G": "green",
+    "B": "bright_blue",
+    "H": "red",
+    "P": "magenta",
+    "W": "cyan",
+}
+
+
+def narrate(events: Iterable[Event], names: Sequence[str], lead: str = "") -> None:
+    """`lead` goes in the margin of the first line. Off a terminal there is no colour."""
+    seats = str.maketrans(dict(zip(_PLACEHOLDERS, map(printable, names), strict=False)))
+    for event in events:
+        line = _COLOURED.sub(_colour, event.describe(_PLACEHOLDERS)).translate(seats)
+        if isinstance(event, RoundStarted):
+            typer.echo("\n" + typer.style(line, bold=True))
+        else:
+            typer.echo(f"{lead:>5}  {line}")
+            lead = ""
+
+
+def _colour(found: re.Match[str]) -> str:
+    return typer.style(found[0], fg=_COLOURS[found[0][0].upper()], bold=True)

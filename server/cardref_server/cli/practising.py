@@ -1,0 +1,51 @@
+"""Runs a bot for the length of one practice match on somebody else's referee."""
+
+from __future__ import annotations
+
+import signal
+import subprocess
+
+import grpc
+
+from cardref.client.endpoint import Endpoint
+from cardref.v1 import referee_pb2 as pb
+from cardref.v1.referee_pb2_grpc import RefereeServiceStub
+from cardref_server.errors import CardrefError
+from cardref_server.launch.program import Program
+from cardref_server.names import printable
+
+_POLL_SECONDS = 0.1
+_TIME_TO_LEAVE = 5.0
+
+
+def practise(program: Program, endpoint: Endpoint, game: str, seats: int) -> None:
+    with endpoint.channel() as channel, subprocess.Popen(program.command) as bot:
+        stub = RefereeServiceStub(channel)  # type: ignore[no-untyped-call]
+        call = stub.Practice.future(pb.PracticeRequest(game=game, seats=seats), metadata=endpoint.metadata)
+        try:
+            outcome = _wait(call, bot)
+        except grpc.RpcError as error:
+            unreachable = error.code() is grpc.StatusCode.UNAVAILABLE
+            advice = ": check that it is running, and the address and the certificate" if unreachable else ""
+            raise CardrefError(f"no practice at {endpoint.address}: {error.details()}{advice}") from None
+        finally:
+            bot.send_signal(signal.SIGTERM)
+            try:
+                bot.wait(_TIME_TO_LEAVE)
+            except subprocess.TimeoutExpired:
+                bot.kill()
+    print(printable(f"Practice match {outcome.match_id}:"))
+    for seat in sorted(outcome.results, key=lambda seat: seat.rank):
+        faults = f", faults {seat.faults}" + (", forfeited" if seat.forfeited else "")
+        print(printable(f"{seat.rank:>2}. {seat.bot}: score {seat.score}{faults}"))
+
+
+def _wait(call: grpc.Future[pb.PracticeResponse], bot: subprocess.Popen[bytes]) -> pb.PracticeResponse:
+    while True:
+        try:
+            return call.result(_POLL_SECONDS)
+        except grpc.FutureTimeoutError:
+            if bot.poll() is not None:
+                raise CardrefError(
+                    f"the bot exited with status {bot.returncode}: see its output above"
+                ) from None

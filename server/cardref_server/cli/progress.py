@@ -1,0 +1,48 @@
+"""A run's progress bar, on standard error if that is a terminal."""
+
+from __future__ import annotations
+
+import asyncio
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+from cardref_server.arena.run import Run
+
+_REFRESH_SECONDS = 0.1
+_MOST_NAMES = 3
+
+
+async def play_with_progress(run: Run) -> None:
+    console = Console(stderr=True)
+    if not console.is_terminal:
+        await run.play()
+        return
+    columns = (
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        MofNCompleteColumn(),
+        TimeRemainingColumn(),
+    )
+    with Progress(*columns, console=console, auto_refresh=False, transient=True) as progress:
+        drawing = asyncio.create_task(_draw(progress, run))
+        try:
+            await run.play()
+        finally:
+            drawing.cancel()
+
+
+async def _draw(progress: Progress, run: Run) -> None:
+    bar = progress.add_task("", total=run.schedule.total)
+    while True:
+        progress.update(bar, description=_doing(run), completed=run.done, refresh=True)
+        await asyncio.sleep(_REFRESH_SECONDS)
+
+
+def _doing(run: Run) -> str:
+    entrants = [each.entrant for each in run.crew.supervisors.values()] + list(run.roster.entrants.values())
+    away = sorted({e.name for e in entrants if not e.links}.difference(run.roster.out))
+    if not away or run.spec.open:
+        return f"{run.spec.game} matches"
+    more = f" and {len(away) - _MOST_NAMES} more" if len(away) > _MOST_NAMES else ""
+    return f"waiting for {', '.join(away[:_MOST_NAMES])}{more}"

@@ -1,0 +1,52 @@
+"""Runs a command's event loop, and is the one owner of its signals."""
+
+from __future__ import annotations
+
+import asyncio
+import signal
+import sys
+from collections.abc import Callable, Coroutine
+from typing import Any, TypeVar
+
+import uvloop
+
+from cardref_server.arena.supervisor import StartError
+from cardref_server.errors import CardrefError
+from cardref_server.names import printable
+
+T = TypeVar("T")
+
+
+class InterruptedRunError(CardrefError):
+    """Ctrl-C or SIGTERM stopped the work."""
+
+
+def run_loop(work: Coroutine[Any, Any, T], *, first_signal: Callable[[], None] | None = None) -> T:
+    """A signal cancels the work, which then cleans up, but the first calls `first_signal` if given."""
+
+    async def main() -> T:
+        task = asyncio.ensure_future(work)
+        responses: list[Callable[[], object]] = [*([first_signal] if first_signal else []), task.cancel]
+
+        def respond() -> None:
+            if responses:
+                responses.pop(0)()
+
+        for number in (signal.SIGINT, signal.SIGTERM):
+            asyncio.get_running_loop().add_signal_handler(number, respond)
+        try:
+            return await task
+        except asyncio.CancelledError:
+            raise InterruptedRunError("interrupted: the matches that had finished are stored") from None
+
+    try:
+        return uvloop.run(main())
+    except StartError as error:
+        show_output(error.output)
+        raise
+
+
+def show_output(text: str) -> None:
+    """Shows what a bot printed, set off from the referee's own words."""
+    for line in printable(text, keep="\n\t").splitlines():
+        print(f"  | {line}", file=sys.stderr)

@@ -1,0 +1,1 @@
+"""Starts bot processes, keeps their output, and makes sure that they end."""

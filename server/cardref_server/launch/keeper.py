@@ -1,0 +1,71 @@
+"""Runs one bot, and ends all its descendants when it exits or the referee lets go.
+
+This is a program of its own, `keeper.py LIFELINE COMMAND...`, since it has to outlive a referee that gets
+SIGKILL. LIFELINE is the descriptor of a socket whose other end only the referee holds.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import os
+import select
+import signal
+import sys
+from contextlib import suppress
+
+_PR_SET_CHILD_SUBREAPER = 36
+_CANNOT_RUN = 127
+
+
+def keep(lifeline: int, command: list[str]) -> int:
+    """Returns the bot's exit status, as a shell gives it."""
+    if sys.platform == "linux":
+        # Orphans, daemons among them, now become this process's children and not init's.
+        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    os.set_inheritable(lifeline, False)
+    signals, wake = os.pipe()
+    os.set_blocking(wake, False)
+    signal.set_wakeup_fd(wake)
+    for number in (signal.SIGCHLD, signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, lambda *_: None)
+    try:
+        defaults = (signal.SIGPIPE, signal.SIGXFSZ)
+        bot = os.posix_spawn(command[0], command, os.environ, setpgroup=0, setsigdef=defaults)
+    except OSError as error:
+        print(f"error: cannot run {command[0]} ({error.strerror}): check its first line", file=sys.stderr)
+        return _CANNOT_RUN
+    waiting = select.poll()
+    waiting.register(lifeline, select.POLLIN)
+    waiting.register(signals, select.POLLIN)
+    try:
+        while lifeline not in dict(waiting.poll()):
+            if set(os.read(signals, 4096)) != {signal.SIGCHLD}:
+                break
+            while (ended := os.waitpid(-1, os.WNOHANG))[0]:
+                if ended[0] == bot:
+                    status = os.waitstatus_to_exitcode(ended[1])
+                    return status if status >= 0 else 128 - status
+        return 128 + signal.SIGKILL
+    finally:
+        _end_descendants(bot)
+
+
+def _end_descendants(group: int) -> None:
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(group, signal.SIGKILL)
+    with suppress(ChildProcessError):
+        os.waitpid(group, 0)
+    with suppress(ChildProcessError):
+        while True:
+            if os.waitpid(-1, os.WNOHANG)[0]:
+                continue
+            import psutil  # Slow to load, and needed only for processes that left the group.
+
+            for process in psutil.Process().children(recursive=True):
+                with suppress(psutil.Error):
+                    process.kill()
+            os.waitpid(-1, 0)
+
+
+if __name__ == "__main__":
+    sys.exit(keep(int(sys.argv[1]), sys.argv[2:]))

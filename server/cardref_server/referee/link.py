@@ -1,0 +1,132 @@
+"""A bot as the referee knows it (an entrant), and each of its streams (a link).
+
+A link whose stream is gone lives on while it holds seats, with their turns and clocks, until another
+link takes them or they forfeit.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import deque
+from collections.abc import Callable
+from enum import Enum, auto
+
+from cardref_server.referee.settings import MIB
+from cardref_server.referee.table import Seat
+
+MAX_MESSAGE_BYTES = MIB
+_MAILBOX_SIZE = 256
+
+
+class Closure(Enum):
+    """Why the referee ends a stream."""
+
+    DONE = auto()
+    BAD_HELLO = auto()
+    LIMIT = auto()
+    REPLACED = auto()
+    BAD_TOKEN = auto()
+    COME_BACK = auto()
+
+
+class RefusedError(Exception):
+    def __init__(self, closure: Closure, message: str) -> None:
+        super().__init__(message)
+        self.closure = closure
+
+
+class Entrant:
+    def __init__(
+        self, name: str, first_turn_id: int, *, launched: bool = False, version: str | None = None
+    ) -> None:
+        """`first_turn_id` is to be random, so that an answer meant for another referee or bot fits no turn.
+        `version`, if given, overrides the one in the hello."""
+        self.name = name
+        self.launched = launched
+        self.waits_for_restart = launched
+        """Its seats get no grace: they wait until whoever launched it restarts or withdraws it."""
+        self.version = version
+        self.first_turn_id = self.last_turn_id = first_turn_id
+        self.links: list[Link] = []
+        self.gone_links: list[Link] = []
+        self.mailbox: deque[bytes] = deque(maxlen=_MAILBOX_SIZE)
+        """Notices and ends for when it is back."""
+        self.last_error = ""
+        """The last error that it reported, whole. It may show cards, so it is for the bot's author alone."""
+        self.strays = 0.0
+        self.strays_counted_at = 0.0
+
+    def link_with_room(self, game: str) -> Link | None:
+        """The least busy stream that can take a seat in this game now."""
+        best = None
+        for link in self.links:
+            if link.has_room(game) and (best is None or len(link.seats) < len(best.seats)):
+                best = link
+        return best
+
+    def is_present(self, game: str) -> bool:
+        return any(link.away_since is None and link.capacity and game in link.games for link in self.links)
+
+    @property
+    def seat_count(self) -> int:
+        return sum(len(link.seats) for link in (*self.links, *self.gone_links))
+
+    def stalling_since(self) -> float | None:
+        """When a stream fell silent, or one was lost that still holds seats."""
+        lost = [link for link in self.gone_links if any(seat.playing for seat in link.seats)]
+        return min(
+            (link.away_since for link in (*self.links, *lost) if link.away_since is not None), default=None
+        )
+
+
+class Link:
+    def __init__(
+        self,
+        entrant: Entrant,
+        version: str,
+        games: frozenset[str],
+        capacity: int,
+        parallel: bool,
+        process_id: str,
+    ) -> None:
+        self.entrant = entrant
+        self.version = version
+        self.games = games
+        self.capacity = capacity
+        self.parallel = parallel
+        self.process_id = process_id
+        self.seats: dict[Seat, None] = {}
+        self.ready: deque[Seat] = deque()
+        """Seats whose turn is due and not yet sent on this stream."""
+        self.sent: dict[int, Seat] = {}
+        """Unanswered turns by id, oldest first."""
+        self.running: dict[Seat, None] = {}
+        """Seats on the clock."""
+        self.away_since: float | None = None
+        """When it went silent or was lost."""
+        self.give_up_at = math.inf
+        self.alarm = math.inf
+        self.gone = False
+        self.closure: tuple[Closure, str] | None = None
+        self.on_output: Callable[[], None] = lambda: None
+        """Called when there is something to send, or a closure."""
+        self.outbox: list[bytes] = []
+        self.queued = 0
+
+    def has_room(self, game: str) -> bool:
+        return len(self.seats) < self.capacity and self.away_since is None and game in self.games
+
+    def queue(self, update: bytes) -> None:
+        self.outbox.append(update)
+        self.queued += len(update)
+
+    def take_message(self) -> bytes:
+        """The next message for the bot: as many updates as fit, or nothing."""
+        count, size = len(self.outbox), self.queued
+        while size > MAX_MESSAGE_BYTES:
+            count -= 1
+            size -= len(self.outbox[count])
+        message = b"".join(self.outbox[:count])
+        del self.outbox[:count]
+        self.queued -= size
+        return message

@@ -1,0 +1,173 @@
+"""Moves the tables on: takes answers, charges faults, plays out forfeits, and writes the due turns."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterable
+from typing import Protocol
+
+from cardref.v1 import referee_pb2 as pb
+from cardref_server.names import printable
+from cardref_server.referee import updates
+from cardref_server.referee.clocks import Clocks
+from cardref_server.referee.link import MAX_MESSAGE_BYTES, Entrant, Link
+from cardref_server.referee.record import Incident, IncidentKind
+from cardref_server.referee.table import Seat, Table
+
+_MOST_ERROR_CHARACTERS = 300
+_MOST_TRACE_CHARACTERS = 8000
+_MOVES_PLAYED_OUT_AT_ONCE = 200
+_TABLES_PLAYED_OUT_AT_ONCE = 16
+
+_NOTICES = {
+    IncidentKind.TIMEOUT: pb.NOTICE_KIND_TIMEOUT,
+    IncidentKind.BAD_ANSWER: pb.NOTICE_KIND_BAD_ANSWER,
+    IncidentKind.BOT_ERROR: pb.NOTICE_KIND_BOT_ERROR,
+}
+
+
+class Listener(Protocol):
+    """It is called in the middle of the referee's work, so it must not call the referee."""
+
+    def table_finished(self, table: Table) -> None:
+        """The last move is made. The bots hear nothing until `Referee.close_table`."""
+
+    def room_changed(self, entrant: Entrant) -> None:
+        """The entrant may have gained or lost room for a seat."""
+
+    def incident(self, table: Table, incident: Incident) -> None: ...
+
+
+class Play:
+    def __init__(self, listener: Listener, clocks: Clocks) -> None:
+        self._listener = listener
+        self._clocks = clocks
+        self.dirty: dict[Link, None] = {}
+        """Links that may have something to send."""
+        self.playing_out: deque[Table] = deque()
+        """Tables at which the referee has a long run of moves to make, which must not hold up the others."""
+
+    def answer(self, link: Link, answers: Iterable[pb.Answer], now: float) -> list[int]:
+        """Returns the turn ids that the link does not hold."""
+        strays = []
+        sent, stop = link.sent, self._clocks.stop
+        for answer in answers:
+            seat = sent.get(answer.turn_id)
+            if seat is None:
+                strays.append(answer.turn_id)
+                continue
+            table, index = seat.table, answer.index
+            legal = table.state.legal
+            if answer.error:
+                link.entrant.last_error = answer.error[:_MOST_TRACE_CHARACTERS]
+                error = printable(answer.error[:_MOST_ERROR_CHARACTERS].partition("\n")[0])
+                self.fault(seat, IncidentKind.BOT_ERROR, f"the bot reported an error ({error}): mend it", now)
+            elif index >= len(legal):
+                problem = f"index {index} is out of range: answer with 0 to {len(legal) - 1}"
+                self.fault(seat, IncidentKind.BAD_ANSWER, problem, now)
+            else:
+                del sent[seat.turn_id]
+                seat.turn_id = 0
+                seat.decisions += 1
+                table.play(legal[index], 0.0 if seat.since is None else stop(seat, now))
+                self.prompt(table)
+        return strays
+
+    def prompt(self, table: Table) -> None:
+        """Makes the next turn due, or ends the match."""
+        state = table.state
+        moves = 0
+        while state.legal:
+            seat = table.seats[state.seat]
+            if not seat.forfeited:
+                seat.link.ready.append(seat)
+                self.dirty[seat.link] = None
+                return
+            if moves == _MOVES_PLAYED_OUT_AT_ONCE:
+                self.playing_out.append(table)
+                return
+            table.play(state.legal[0], 0.0)
+            moves += 1
+        table.over = True
+        self._listener.table_finished(table)
+
+    def play_out(self) -> None:
+        for _ in range(min(len(self.playing_out), _TABLES_PLAYED_OUT_AT_ONCE)):
+            table = self.playing_out.popleft()
+            if not table.over:
+                self.prompt(table)
+
+    def send_turns(self, link: Link, now: float) -> None:
+        """Holding a serial link's turns back until it has answered the last ones makes the batches."""
+        ready, sent, entrant = link.ready, link.sent, link.entrant
+        if sent and not link.parallel and ready[0].since is None:
+            return
+        # One turn always goes, so that a bot that does not read is on the clock.
+        while ready and (link.queued < MAX_MESSAGE_BYTES or not sent):
+            seat = ready.popleft()
+            if not seat.turn_id:
+                seat.turn_id = entrant.last_turn_id = entrant.last_turn_id + 1
+            sent[seat.turn_id] = seat
+            if seat.needs_history or updates.is_long(seat.unheard):
+                link.queue(updates.turn(seat, self.take_events(seat), now))
+            else:
+                link.queue(updates.turn(seat, seat.unheard, now))
+                seat.unheard.clear()
+
+    def take_events(self, seat: Seat) -> bytes:
+        """The events for the seat's next turn or end. Those that do not fit go ahead of it."""
+        backlogs, events = updates.backlogs(seat, seat.table.take_events(seat))
+        for backlog in backlogs:
+            seat.link.queue(backlog)
+        return events
+
+    def fault(self, seat: Seat, kind: IncidentKind, problem: str, now: float) -> None:
+        table, turn_id = seat.table, seat.turn_id
+        spent = self.withdraw_turn(seat, now)
+        seat.faults += 1
+        seat.decisions += 1
+        action, most = table.state.legal[0], table.setup.clock.max_faults
+        self.note(seat, kind, problem)
+        message = f"{problem}. The referee chose '{action}' for you; this is fault {seat.faults} of {most}"
+        self.tell(seat.link, updates.notice(_NOTICES[kind], message, seat, turn_id))
+        table.play(action, spent)
+        if seat.faults >= most:
+            self._mark_forfeit(seat, f"it reached max_faults ({most})", lapsed=kind is IncidentKind.TIMEOUT)
+        self.prompt(table)
+
+    def forfeit(self, seat: Seat, reason: str, now: float) -> None:
+        due = seat.table.state.seat == seat.index
+        self._mark_forfeit(seat, reason, lapsed=True)
+        if due:
+            self.withdraw_turn(seat, now)
+            self.prompt(seat.table)
+
+    def withdraw_turn(self, seat: Seat, now: float) -> float:
+        """Takes back the seat's due turn, sent or not, and returns the seconds that it took."""
+        link = seat.link
+        if link.sent.pop(seat.turn_id, None) is None:
+            link.ready.remove(seat)
+        seat.turn_id = 0
+        self.dirty[link] = None
+        return self._clocks.stop(seat, now)
+
+    def note(self, seat: Seat, kind: IncidentKind, detail: str) -> None:
+        incident = Incident(len(seat.table.actions), seat.index, kind, detail)
+        seat.table.incidents.append(incident)
+        self._listener.incident(seat.table, incident)
+
+    def tell(self, link: Link, update: bytes) -> None:
+        """To this link or, if it is gone, to whichever stream the bot has now or opens next."""
+        entrant = link.entrant
+        if link.gone and not entrant.links:
+            entrant.mailbox.append(update)
+            return
+        link = entrant.links[0] if link.gone else link
+        link.queue(update)
+        self.dirty[link] = None
+
+    def _mark_forfeit(self, seat: Seat, reason: str, *, lapsed: bool) -> None:
+        seat.forfeited, seat.lapsed = True, lapsed
+        self.note(seat, IncidentKind.FORFEIT, reason)
+        message = f"the seat forfeits, because {reason}. The referee plays it out"
+        self.tell(seat.link, updates.notice(pb.NOTICE_KIND_FORFEIT, message, seat, seat.turn_id))

@@ -1,0 +1,121 @@
+"""What is kept of a match. Events and hands are not: they come from playing the moves again.
+
+docs/records.md describes the format. Stored records must stay readable, and their hashes the same.
+"""
+
+from __future__ import annotations
+
+import json
+import math
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from hashlib import sha256
+from typing import Any, Self
+
+from cardref_server.referee.results import MatchResult, SeatResult
+
+# A time is one byte on a log scale: 0 is none, 1 is 10 microseconds, and each step is 8% more.
+_SHORTEST_TIME = 1e-5
+_TIME_STEP = math.log(1.08)
+
+# A permutation of the bytes, so that changing one move's action or time always changes its check.
+_MIX = bytes(sorted(range(256), key=lambda byte: sha256(bytes([byte])).digest()))
+
+
+def time_code(seconds: float) -> int:
+    return (
+        0
+        if seconds < _SHORTEST_TIME
+        else min(255, 1 + round(math.log(seconds / _SHORTEST_TIME) / _TIME_STEP))
+    )
+
+
+def time_of(code: int) -> float:
+    return _SHORTEST_TIME * math.exp((code - 1) * _TIME_STEP) if code else 0.0
+
+
+def checks_of(actions: bytes, times: bytes) -> bytes:
+    """A byte for each move that depends on all moves so far. The record's hash shows that something was
+    changed; these show where."""
+    check, mix = 0, _MIX
+    return bytes(
+        [check := mix[mix[check ^ action] ^ time] for action, time in zip(actions, times, strict=False)]
+    )
+
+
+class IncidentKind(StrEnum):
+    TIMEOUT = "timeout"
+    BAD_ANSWER = "bad_answer"
+    BOT_ERROR = "bot_error"
+    FORFEIT = "forfeit"
+    DISCONNECT = "disconnect"
+    RECONNECT = "reconnect"
+
+
+FAULTS = frozenset({IncidentKind.TIMEOUT, IncidentKind.BAD_ANSWER, IncidentKind.BOT_ERROR})
+
+
+@dataclass(frozen=True, slots=True)
+class Incident:
+    move: int
+    """How many moves had been made. For a fault, that is the index of the move that the referee played."""
+    seat: int
+    kind: IncidentKind
+    detail: str
+
+
+@dataclass(frozen=True, slots=True)
+class MatchRecord:
+    id: str
+    run: str
+    game: str
+    rules_version: int
+    options: dict[str, Any]
+    clock: dict[str, Any]
+    result: MatchResult
+    started_ms: int
+    """Since 1970, in UTC."""
+    ended_ms: int
+    deal_seed: bytes = b""
+    nonce: bytes = b""
+    commitment: bytes = b""
+    bot_seeds: tuple[int, ...] = ()
+    actions: bytes = b""
+    """The `code` of each move's action."""
+    times: bytes = b""
+    checks: bytes = b""
+    incidents: tuple[Incident, ...] = ()
+    hash: bytes = b""
+
+    def sealed(self) -> Self:
+        return replace(self, checks=checks_of(self.actions, self.times), hash=self.digest())
+
+    def digest(self) -> bytes:
+        result = self.result
+        facts = [
+            [self.id, self.run, self.game, self.rules_version, self.options, self.clock],
+            [result.number, result.deal, result.played, self.started_ms, self.ended_ms],
+            [self.deal_seed.hex(), self.nonce.hex(), self.commitment.hex(), self.bot_seeds],
+            [_seat_facts(seat) for seat in result.seats],
+            [[i.move, i.seat, i.kind, i.detail] for i in self.incidents],
+            [self.actions.hex(), self.times.hex()],
+        ]
+        return sha256(json.dumps(facts, sort_keys=True, separators=(",", ":")).encode()).digest()
+
+    @property
+    def bots(self) -> tuple[str, ...]:
+        return tuple(seat.bot for seat in self.result.seats)
+
+
+def _seat_facts(seat: SeatResult) -> list[Any]:
+    microseconds = round(seat.think_time * 1e6)
+    return [
+        seat.bot,
+        seat.version,
+        seat.score,
+        seat.rank,
+        seat.faults,
+        seat.forfeited,
+        seat.decisions,
+        microseconds,
+    ]

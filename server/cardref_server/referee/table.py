@@ -1,0 +1,178 @@
+"""One match in progress: its game, its seats, and the moves so far. It holds the live deal."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from cardref.codec import CODECS
+from cardref.games.events import Event
+from cardref.games.game import Game
+from cardref.games.options import BaseOptions
+from cardref.games.state import AnyState, ranks_by
+from cardref_server.referee.record import Incident, MatchRecord, time_code
+from cardref_server.referee.results import MatchResult, SeatResult
+from cardref_server.referee.seeds import commitment
+from cardref_server.referee.settings import ClockSettings
+
+if TYPE_CHECKING:
+    from cardref_server.referee.link import Link
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Setup:
+    """All that is settled before the deal."""
+
+    id: str
+    run: str
+    number: int
+    deal: int
+    game: Game
+    options: BaseOptions
+    clock: ClockSettings
+    deal_seed: bytes
+    nonce: bytes
+    bot_seeds: tuple[int, ...]
+    shares_deal: bool = False
+    """Other matches get the same cards, so the bots are not told the seed at the end."""
+
+    @property
+    def commitment(self) -> bytes:
+        return commitment(self.id, self.nonce, self.deal_seed)
+
+
+class Seat:
+    __slots__ = (
+        "bank", "bot", "decisions", "faults", "forfeited", "grace", "index", "lapsed", "link",
+        "needs_history", "since", "table", "think_time", "turn_head", "turn_id", "unheard", "version",
+    )  # fmt: skip
+
+    def __init__(self, table: Table, index: int, link: Link) -> None:
+        self.table = table
+        self.index = index
+        self.link = link
+        self.bot = link.entrant.name
+        self.version = link.version
+        self.bank = table.setup.clock.time_bank
+        self.grace = table.setup.clock.reconnect_grace
+        self.faults = self.decisions = 0
+        self.think_time = 0.0
+        self.forfeited = False
+        self.lapsed = False
+        """It forfeited by making the others wait."""
+        self.turn_id = 0
+        """The id of the pending turn, once that has been sent."""
+        self.since: float | None = None
+        """When the pending turn went on the clock."""
+        self.unheard = bytearray()
+        """The encoded events that the seat has not been sent."""
+        self.needs_history = False
+        self.turn_head = b""
+        """The encoded match, seat and clock of its turns, until the bank changes."""
+
+    @property
+    def playing(self) -> bool:
+        return not self.forfeited and not self.table.over
+
+    @property
+    def deadline(self) -> float:
+        clock = self.table.setup.clock
+        return (
+            self.since + clock.move_time + self.bank if clock.timed and self.since is not None else math.inf
+        )
+
+
+class Table:
+    def __init__(self, setup: Setup, links: Sequence[Link]) -> None:
+        self.setup = setup
+        self.codec = CODECS[setup.game.name]
+        self.seats = [Seat(self, index, link) for index, link in enumerate(links)]
+        self.actions = bytearray()
+        self.times = bytearray()
+        self.incidents: list[Incident] = []
+        self.over = False
+        self.observer: Callable[[list[Event]], None] | None = None
+        """Hears each move's events with nothing hidden."""
+        self._ears = [seat.unheard for seat in self.seats]
+        self.state, self.opening = self.begin()
+        self._tell(self.opening)
+
+    def begin(self) -> tuple[AnyState, list[Event]]:
+        """The game at its first decision, and the events up to there."""
+        return self.setup.game.deal(len(self.seats), self.setup.options, self.setup.deal_seed)
+
+    def play(self, action: Any, seconds: float) -> None:
+        events = self.state.apply(action)
+        self.actions.append(action.code)
+        self.times.append(time_code(seconds) if seconds else 0)
+        self._tell(events)
+        if self.observer is not None:
+            self.observer(events)
+
+    def take_events(self, seat: Seat) -> bytes:
+        """What the seat is to hear next."""
+        events = self._history(seat.index) if seat.needs_history else bytes(seat.unheard)
+        seat.needs_history = False
+        seat.unheard.clear()
+        return events
+
+    def record(self, started_ms: int, ended_ms: int) -> MatchRecord:
+        setup, state = self.setup, self.state
+        assert state.ranks is not None
+        ranks = final_ranks(state.ranks, [seat.forfeited for seat in self.seats])
+        seats = tuple(
+            SeatResult(
+                s.bot, s.version, score, rank, s.faults, s.forfeited, s.decisions, round(s.think_time, 6)
+            )
+            for s, score, rank in zip(self.seats, state.scores, ranks, strict=True)
+        )
+        return MatchRecord(
+            id=setup.id,
+            run=setup.run,
+            game=setup.game.name,
+            rules_version=setup.game.rules_version,
+            options=setup.options.as_dict(),
+            clock=setup.clock.model_dump(),
+            result=MatchResult(setup.number, setup.deal, seats),
+            started_ms=started_ms,
+            ended_ms=ended_ms,
+            deal_seed=setup.deal_seed,
+            nonce=setup.nonce,
+            commitment=setup.commitment,
+            bot_seeds=setup.bot_seeds,
+            actions=bytes(self.actions),
+            times=bytes(self.times),
+            incidents=tuple(self.incidents),
+        ).sealed()
+
+    def clear(self) -> None:
+        """Breaks the cycle between table and seats, so that both are freed at once."""
+        self.seats = []
+
+    def _tell(self, events: list[Event]) -> None:
+        heard, ears = self.codec.heard, self._ears
+        for event in events:
+            public, witness, private = heard[event]
+            if witness < 0:
+                for ear in ears:
+                    ear += public
+            else:
+                own = ears[witness]
+                for ear in ears:
+                    ear += private if ear is own else public
+
+    def _history(self, seat: int) -> bytes:
+        """Playing the match again now and then is cheaper than keeping every match's events."""
+        state, events = self.begin()
+        actions = self.setup.game.action.all()
+        for code in self.actions:
+            events += state.apply(actions[code])
+        shares = map(self.codec.heard.__getitem__, events)
+        return b"".join(private if witness == seat else public for public, witness, private in shares)
+
+
+def final_ranks(ranks: Sequence[int], forfeited: Sequence[bool]) -> tuple[int, ...]:
+    """Those who forfeited share last place, and the others keep their order."""
+    return ranks_by([math.inf if out else rank for rank, out in zip(ranks, forfeited, strict=True)])

@@ -1,0 +1,116 @@
+"""What the referee says to a bot. Each update is a serialised `PlayResponse`, and so is any run of them."""
+
+from __future__ import annotations
+
+import struct
+
+from cardref.codec.encode import field_of, headers, split_fields
+from cardref.v1 import referee_pb2 as pb
+from cardref_server.referee.record import MatchRecord
+from cardref_server.referee.table import Seat
+
+_MOST_EVENT_BYTES = 256 << 10
+
+_UPDATE = headers(field_of(pb.PlayResponse, "updates"))
+_KINDS = {name: headers(field_of(pb.Update, name)) for name in pb.Update.DESCRIPTOR.fields_by_name}
+_TURN = _KINDS["turn"]
+_TURN_ID_TAG = pb.Turn(id=1).SerializeToString()[:1]
+_pack_turn_id = struct.Struct("<cQ").pack
+
+
+def _update(kind: str, body: bytes) -> bytes:
+    header = _KINDS[kind][len(body)]
+    return _UPDATE[len(header) + len(body)] + header + body
+
+
+def welcome(bot: str, referee_version: str) -> bytes:
+    return _update("welcome", pb.Welcome(bot=bot, referee_version=referee_version).SerializeToString())
+
+
+def start(seat: Seat, *, resumed: bool = False) -> bytes:
+    table, setup = seat.table, seat.table.setup
+    message = pb.MatchStart(
+        match_id=setup.id,
+        seat=seat.index,
+        players=[pb.Player(bot=other.bot, version=other.version) for other in table.seats],
+        clock=_clock(seat, 0.0),
+        max_faults=setup.clock.max_faults,
+        seed=setup.bot_seeds[seat.index],
+        commitment=setup.commitment,
+        resumed=resumed,
+        rules_version=setup.game.rules_version,
+    )
+    return _update("start", message.SerializeToString() + table.codec.encode_options(setup.options))
+
+
+def turn(seat: Seat, events: bytes | bytearray, now: float) -> bytes:
+    table = seat.table
+    state = table.state
+    if seat.since is not None:
+        head = _turn_head(seat, now - seat.since)
+    elif not (head := seat.turn_head):
+        head = seat.turn_head = _turn_head(seat, 0.0)
+    game = table.codec.encode_turn(events, state.view(seat.index), state.legal)
+    size = 9 + len(head) + len(game)
+    header = _TURN[size]
+    return b"".join(
+        (_UPDATE[len(header) + size], header, _pack_turn_id(_TURN_ID_TAG, seat.turn_id), head, game)
+    )
+
+
+def is_long(events: bytes | bytearray) -> bool:
+    return len(events) > _MOST_EVENT_BYTES
+
+
+def backlogs(seat: Seat, events: bytes) -> tuple[list[bytes], bytes]:
+    """Updates for the events that would make a turn or an end too long, and the events that are left."""
+    if not is_long(events):
+        return [], events
+    *early, last = split_fields(events, _MOST_EVENT_BYTES)
+    head = pb.Backlog(match_id=seat.table.setup.id, seat=seat.index).SerializeToString()
+    return [_update("backlog", head + seat.table.codec.encode_events(part)) for part in early], last
+
+
+def outcome(record: MatchRecord | None, shares_deal: bool) -> bytes:
+    """The part of an end that is the same for all seats. Without a record the match is abandoned."""
+    if record is None:
+        return pb.MatchEnd(abandoned=True).SerializeToString()
+    message = pb.MatchEnd(record_hash=record.hash, results=seat_results(record))
+    if not shares_deal:
+        message.deal_seed, message.nonce = record.deal_seed, record.nonce
+    return message.SerializeToString()
+
+
+def seat_results(record: MatchRecord) -> list[pb.SeatResult]:
+    return [
+        pb.SeatResult(
+            bot=seat.bot, score=seat.score, rank=seat.rank, faults=seat.faults, forfeited=seat.forfeited
+        )
+        for seat in record.result.seats
+    ]
+
+
+def end(seat: Seat, outcome: bytes, events: bytes) -> bytes:
+    head = pb.MatchEnd(match_id=seat.table.setup.id, seat=seat.index).SerializeToString()
+    return _update("end", head + outcome + seat.table.codec.encode_events(events))
+
+
+def notice(kind: pb.NoticeKind, message: str, seat: Seat | None = None, turn_id: int = 0) -> bytes:
+    body = pb.Notice(kind=kind, message=message, turn_id=turn_id)
+    if seat is not None:
+        body.match_id, body.seat = seat.table.setup.id, seat.index
+    return _update("notice", body.SerializeToString())
+
+
+def _turn_head(seat: Seat, spent: float) -> bytes:
+    return pb.Turn(
+        match_id=seat.table.setup.id, seat=seat.index, clock=_clock(seat, spent)
+    ).SerializeToString()
+
+
+def _clock(seat: Seat, spent: float) -> pb.Clock | None:
+    clock = seat.table.setup.clock
+    if not clock.timed:
+        return None
+    left = clock.move_time - spent
+    return pb.Clock(move_time=max(0.0, left), time_bank=max(0.0, seat.bank + min(0.0, left)))

@@ -1,0 +1,64 @@
+"""Who is calling: a bot, by its token, or the organiser, by the admin token."""
+
+from __future__ import annotations
+
+import asyncio
+import hmac
+import os
+
+from grpc import StatusCode
+
+from cardref_server.arena.arena import Arena
+from cardref_server.errors import UsageError
+from cardref_server.referee.link import Closure, Entrant, RefusedError
+from cardref_server.rpc.statuses import Context
+from cardref_server.store.tokens import token_hash
+
+ADMIN_TOKEN_VARIABLE = "CARDREF_ADMIN_TOKEN"
+_SHORTEST_ADMIN_TOKEN = 24
+
+
+def admin_token_from_environment() -> str | None:
+    """It comes from the environment alone, since any user of a machine can read a command's arguments."""
+    token = os.environ.get(ADMIN_TOKEN_VARIABLE, "").strip()
+    if token and (len(token) < _SHORTEST_ADMIN_TOKEN or not (token.isascii() and token.isprintable())):
+        raise UsageError(
+            f"{ADMIN_TOKEN_VARIABLE} needs {_SHORTEST_ADMIN_TOKEN} ASCII characters or more: "
+            "make one with `openssl rand -hex 32`"
+        )
+    return token or None
+
+
+class Access:
+    def __init__(self, arena: Arena, admin_token: str | None) -> None:
+        self._arena = arena
+        self._admin = token_hash(admin_token) if admin_token else None
+
+    async def bot(self, context: Context) -> tuple[Entrant, bytes]:
+        """The caller and its token's hash, or RefusedError."""
+        arena, hashed = self._arena, _presented(context)
+        if entrant := arena.launched.get(hashed):
+            return entrant, hashed
+        if name := await asyncio.to_thread(arena.store.tokens.owner, hashed):
+            return arena.remote_entrant(name), hashed
+        raise RefusedError(Closure.BAD_TOKEN, "the token is unknown or revoked: ask the organiser for one")
+
+    def is_organiser(self, context: Context) -> bool:
+        return self._admin is not None and hmac.compare_digest(_presented(context), self._admin)
+
+    async def require_organiser(self, context: Context) -> None:
+        if self._admin is None:
+            remedy = f"start the referee with {ADMIN_TOKEN_VARIABLE} set"
+            await context.abort(StatusCode.PERMISSION_DENIED, f"the organiser's calls are off: {remedy}")
+        if not self.is_organiser(context):
+            remedy = f"set {ADMIN_TOKEN_VARIABLE} as it is on the referee"
+            await context.abort(StatusCode.PERMISSION_DENIED, f"this call needs the admin token: {remedy}")
+
+
+def _presented(context: Context) -> bytes:
+    for key, value in context.invocation_metadata() or ():
+        if key == "authorization" and isinstance(value, str) and value[:7].lower() == "bearer ":
+            return token_hash(value[7:].strip())
+    raise RefusedError(
+        Closure.BAD_TOKEN, "there is no token: send the metadata `authorization: Bearer TOKEN`"
+    )

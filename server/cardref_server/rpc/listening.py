@@ -1,0 +1,54 @@
+"""Where the referee listens for remote bots, and with which certificate."""
+
+from __future__ import annotations
+
+import ipaddress
+from dataclasses import dataclass
+from pathlib import Path
+
+from cardref_server.errors import UsageError
+from cardref_server.rpc.tls import Identity, read_identity
+
+DEFAULT_ADDRESS = "127.0.0.1:7707"
+_AUTO = "auto"
+
+
+@dataclass(frozen=True, slots=True)
+class Listening:
+    host: str
+    port: int
+    identity: Identity | None = None
+
+    def address(self, port: int) -> str:
+        return f"[{self.host}]:{port}" if ":" in self.host else f"{self.host}:{port}"
+
+
+def split_address(address: str) -> tuple[str, int]:
+    host, _, port = address.rpartition(":")
+    if not host or not port.isdecimal() or int(port) > 65535:
+        raise UsageError(f"{address!r} is not an address: write it like {DEFAULT_ADDRESS} or 0.0.0.0:7707")
+    return host.strip("[]"), int(port)
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def listening_at(address: str, tls: str | None, key: Path | None, insecure: bool, folder: Path) -> Listening:
+    """`tls` is a certificate's path, or "auto" to keep one in `folder`."""
+    host, port = split_address(address)
+    if tls is None:
+        if key is not None:
+            raise UsageError("--tls-key has no certificate to go with it: add --tls CERTIFICATE")
+        if not insecure and not is_loopback(host):
+            remedy = "add --tls auto, or --insecure to allow it"
+            raise UsageError(f"on {host} without TLS, others could read tokens and hands: {remedy}")
+        return Listening(host, port)
+    if tls != _AUTO:
+        return Listening(host, port, read_identity(Path(tls), key or Path(tls)))
+    from cardref_server.rpc.authority import local_identity  # Slow to load, and seldom needed.
+
+    return Listening(host, port, local_identity(folder, host))

@@ -1,0 +1,57 @@
+"""The one table from the referee's errors to gRPC status codes."""
+
+from __future__ import annotations
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+import grpc
+import structlog
+from grpc import StatusCode
+
+from cardref_server.errors import CardrefError, LimitError, NotFoundError, UsageError
+from cardref_server.referee.link import Closure, RefusedError
+from cardref_server.store.database import StoreError
+from cardref_server.telemetry.logs import whereabouts
+
+Context = grpc.aio.ServicerContext[Any, Any]
+
+CLOSURES = {
+    Closure.DONE: StatusCode.OK,
+    Closure.BAD_HELLO: StatusCode.INVALID_ARGUMENT,
+    Closure.LIMIT: StatusCode.RESOURCE_EXHAUSTED,
+    Closure.REPLACED: StatusCode.ABORTED,
+    Closure.BAD_TOKEN: StatusCode.UNAUTHENTICATED,
+    Closure.COME_BACK: StatusCode.UNAVAILABLE,
+}
+_ERRORS = {
+    UsageError: StatusCode.INVALID_ARGUMENT,
+    NotFoundError: StatusCode.NOT_FOUND,
+    LimitError: StatusCode.RESOURCE_EXHAUSTED,
+    CardrefError: StatusCode.FAILED_PRECONDITION,
+}
+_MOST_DETAIL_CHARACTERS = 800  # Escaped, even this many of any script fit in the 8 KiB that clients allow.
+
+_log = structlog.get_logger()
+
+
+@asynccontextmanager
+async def errors_as_statuses(context: Context) -> AsyncIterator[None]:
+    """Wrap every handler in this: gRPC would send an unexpected exception's text, which could show a hand."""
+    try:
+        yield
+        return
+    except grpc.aio.AbortError:
+        raise
+    except RefusedError as refusal:
+        code, details = CLOSURES[refusal.closure], str(refusal)
+    except StoreError as error:
+        _log.error("store_failed", error=str(error))
+        code, details = StatusCode.UNAVAILABLE, "the referee cannot use its database: try again later"
+    except CardrefError as error:
+        code, details = next(c for kind, c in _ERRORS.items() if isinstance(error, kind)), str(error)
+    except Exception as error:
+        _log.error("call_failed", error=whereabouts(error))
+        code, details = StatusCode.INTERNAL, "the referee failed: tell the organiser"
+    await context.abort(code, details[:_MOST_DETAIL_CHARACTERS])

@@ -1,0 +1,134 @@
+"""Opens the database, brings its schema up to date, and puts its failures into words."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Connection, create_engine, event, inspect, make_url, text
+from sqlalchemy.exc import ArgumentError, DBAPIError
+
+from cardref_server.errors import CardrefError, NotFoundError, UsageError
+
+_MIGRATIONS = Path(__file__).with_name("migrations")
+_LOCK_WAIT_SECONDS = 30
+
+
+class StoreError(CardrefError):
+    """The database cannot be read or written."""
+
+
+class Database:
+    def __init__(self, location: str, *, create: bool) -> None:
+        """`location` is a path or a URL."""
+        url = _url(location)
+        self.path = Path(url.database or "") if url.get_backend_name() == "sqlite" else None
+        # A URL may hold a password, so messages never show one.
+        self.name = str(self.path) if self.path else f"the database {url.database}"
+        self.folder = self.path.parent if self.path else Path.cwd()
+        """Where files that belong with the database are kept."""
+        if self.path is not None:
+            _prepare_file(self.path, create)
+        try:
+            self.engine = create_engine(
+                url,
+                hide_parameters=True,
+                json_serializer=partial(json.dumps, separators=(",", ":")),
+                connect_args={"timeout": _LOCK_WAIT_SECONDS} if self.path else {},
+            )
+        except (ArgumentError, ImportError):
+            raise UsageError(
+                f"there is no driver for {url.drivername} databases: give a file's path"
+            ) from None
+        # One statement for many rows: each further one would wait for the interpreter's lock again.
+        self.engine.dialect.use_insertmanyvalues_wo_returning = True
+        if self.path is not None:
+            event.listen(self.engine, "connect", _configure_sqlite)
+        self._file = self._file_identity()
+        self._migrate()
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        with self._in_words("read"), self.engine.connect() as connection:
+            yield connection
+
+    @contextmanager
+    def writing(self) -> Iterator[Connection]:
+        """A transaction, which is on disk when the block ends."""
+        with self._in_words("write to"), self.engine.begin() as connection:
+            yield connection
+        # SQLite goes on writing to a file that was deleted, and says nothing.
+        if self._file_identity() != self._file:
+            raise StoreError(f"{self.name} was removed or replaced while in use: restore it and start again")
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    @contextmanager
+    def _in_words(self, verb: str) -> Iterator[None]:
+        try:
+            yield
+        except DBAPIError as error:
+            cause = str(error.orig).partition("\n")[0]
+            remedy = "check that --db names a cardref database that can be reached, on a disk with room"
+            raise StoreError(f"cannot {verb} {self.name} ({cause}): {remedy}") from None
+
+    def _file_identity(self) -> int | None:
+        try:
+            return self.path.stat().st_ino if self.path else None
+        except OSError:
+            return None
+
+    def _migrate(self) -> None:
+        known = sorted(script.name[:4] for script in (_MIGRATIONS / "versions").glob("[0-9]*.py"))
+        with self.reading() as connection:
+            tables = inspect(connection).get_table_names()
+            if tables and "alembic_version" not in tables:
+                raise StoreError(f"{self.name} belongs to another program: name a new one with --db")
+            current = connection.scalar(text("SELECT version_num FROM alembic_version")) if tables else None
+        if current == known[-1]:
+            return
+        if current is not None and current not in known:
+            raise StoreError(f"{self.name} was written by a later version of cardref: upgrade cardref")
+        from alembic import command, config  # Slow to load, and seldom needed.
+
+        with self.writing() as connection:
+            if self.path is not None:
+                connection.exec_driver_sql("PRAGMA journal_mode=WAL")
+                # All or nothing, and one process at a time.
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            settings = config.Config(attributes={"connection": connection})
+            settings.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
+            command.upgrade(settings, "head")
+
+
+def _url(location: str) -> URL:
+    if "://" not in location:
+        return URL.create("sqlite", database=str(Path(location).expanduser()))
+    try:
+        return make_url(location)
+    except (ArgumentError, ValueError):
+        raise UsageError("--db is not a database URL: write it like postgresql://user@host/name") from None
+
+
+def _prepare_file(path: Path, create: bool) -> None:
+    if path.is_file():
+        return
+    if not create:
+        raise NotFoundError(f"there is no database at {path}: name one with --db, or play a match first")
+    try:
+        os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))  # It holds the runs' secrets.
+    except OSError as error:
+        raise StoreError(
+            f"cannot make the database {path} ({error.strerror}): name another with --db"
+        ) from None
+
+
+def _configure_sqlite(connection: Any, _: object) -> None:
+    connection.execute("PRAGMA synchronous=FULL")
+    connection.execute("PRAGMA foreign_keys=ON")

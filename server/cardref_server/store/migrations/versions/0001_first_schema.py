@@ -1,0 +1,102 @@
+"""Runs, matches, seats, withdrawals, outputs and bots."""
+
+from alembic import op
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    String,
+    Text,
+)
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "runs",
+        Column("id", String(16), primary_key=True),
+        Column("kind", String(16), nullable=False),
+        Column("name", Text, nullable=False),
+        Column("spec", JSON, nullable=False),
+        Column("directory", Text, nullable=False),
+        Column("secret", LargeBinary, nullable=False),
+        Column("state", String(16), nullable=False),
+        Column("attempt", Integer, nullable=False),
+        Column("created_ms", BigInteger, nullable=False),
+        Index("runs_by_name", "kind", "name"),
+    )
+
+    op.create_table(
+        "matches",
+        Column("serial", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
+        Column("id", String(48), nullable=False),
+        Column("run_id", String(16), ForeignKey("runs.id"), nullable=False),
+        Column("number", BigInteger, nullable=False),
+        Column("deal", BigInteger, nullable=False),
+        Column("copies", Integer, nullable=False),
+        Column("played", Boolean, nullable=False),
+        Column("game", String(32), nullable=False),
+        Column("rules_version", Integer, nullable=False),
+        Column("options", JSON, nullable=False),
+        Column("clock", JSON, nullable=False),
+        Column("started_ms", BigInteger, nullable=False),
+        Column("ended_ms", BigInteger, nullable=False),
+        Column("deal_seed", LargeBinary, nullable=False),
+        Column("nonce", LargeBinary, nullable=False),
+        Column("commitment", LargeBinary, nullable=False),
+        Column("hash", LargeBinary, nullable=False),
+        Column("incidents", JSON, nullable=False),
+        Column("actions", LargeBinary, nullable=False),
+        Column("times", LargeBinary, nullable=False),
+        Column("checks", LargeBinary, nullable=False),
+        Index("matches_by_id", "id", unique=True),
+        Index("matches_by_number", "run_id", "number", unique=True),
+        Index("matches_by_run", "run_id", "serial"),
+        Index("matches_by_deal", "run_id", "deal"),
+    )
+
+    op.create_table(
+        "seats",
+        Column("match_id", String(48), primary_key=True),
+        Column("seat", Integer, primary_key=True, autoincrement=False),
+        Column("bot", Text, nullable=False),
+        Column("version", Text, nullable=False),
+        Column("score", BigInteger, nullable=False),
+        Column("rank", Integer, nullable=False),
+        Column("faults", Integer, nullable=False),
+        Column("forfeited", Boolean, nullable=False),
+        Column("decisions", Integer, nullable=False),
+        Column("think_time", Double, nullable=False),
+        Column("seed", BigInteger),
+        sqlite_with_rowid=False,
+    )
+
+    op.create_table(
+        "withdrawals",
+        Column("run_id", String(16), ForeignKey("runs.id"), primary_key=True),
+        Column("bot", Text, primary_key=True),
+        Column("reason", Text, nullable=False),
+    )
+
+    op.create_table(
+        "outputs",
+        Column("run_id", String(16), ForeignKey("runs.id"), primary_key=True),
+        Column("bot", Text, primary_key=True),
+        Column("output", LargeBinary, nullable=False),
+    )
+
+    op.create_table(
+        "bots",
+        Column("name", Text, primary_key=True),
+        Column("token_hash", LargeBinary),
+        Column("issued_ms", BigInteger, nullable=False),
+        Index("bots_by_token", "token_hash", unique=True),
+    )

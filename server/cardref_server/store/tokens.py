@@ -1,0 +1,76 @@
+"""Remote bots and their tokens. Only a token's hash is kept: with 256 random bits it needs no salt."""
+
+from __future__ import annotations
+
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass
+from hashlib import sha256
+
+from sqlalchemy import insert, select, update
+
+from cardref.games.spelling import unknown
+from cardref_server.errors import CardrefError, NotFoundError
+from cardref_server.store.database import Database
+from cardref_server.store.runs import now_ms
+from cardref_server.store.schema import bots
+
+
+@dataclass(frozen=True, slots=True)
+class RegisteredBot:
+    name: str
+    revoked: bool
+    issued_ms: int
+
+
+def new_token() -> str:
+    return "cr_" + secrets.token_hex(32)
+
+
+def token_hash(token: str) -> bytes:
+    return sha256(token.encode()).digest()
+
+
+class Tokens:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, names: Sequence[str]) -> dict[str, str]:
+        """Registers all of them or none, and returns their tokens."""
+        tokens = {name: new_token() for name in names}
+        with self._database.writing() as connection:
+            if taken := set(connection.scalars(select(bots.c.name))).intersection(names):
+                raise CardrefError(f"the bot {min(taken)!r} exists: for a new token use `cardref bot rotate`")
+            rows = [
+                {"name": n, "token_hash": token_hash(t), "issued_ms": now_ms()} for n, t in tokens.items()
+            ]
+            connection.execute(insert(bots), rows)
+        return tokens
+
+    def rotate(self, name: str) -> str:
+        token = new_token()
+        self._set(name, token_hash=token_hash(token), issued_ms=now_ms())
+        return token
+
+    def revoke(self, name: str) -> None:
+        self._set(name, token_hash=None)
+
+    def bots(self) -> list[RegisteredBot]:
+        with self._database.reading() as connection:
+            rows = connection.execute(select(bots).order_by(bots.c.name))
+            return [RegisteredBot(row.name, row.token_hash is None, row.issued_ms) for row in rows]
+
+    def owner(self, hashed: bytes) -> str | None:
+        with self._database.reading() as connection:
+            name: str | None = connection.scalar(select(bots.c.name).where(bots.c.token_hash == hashed))
+        return name
+
+    def valid_hashes(self) -> set[bytes]:
+        with self._database.reading() as connection:
+            return set(connection.scalars(select(bots.c.token_hash).where(bots.c.token_hash.is_not(None))))
+
+    def _set(self, name: str, **values: object) -> None:
+        with self._database.writing() as connection:
+            changed = connection.execute(update(bots).where(bots.c.name == name), values).rowcount
+        if not changed:
+            raise NotFoundError(unknown("bot", name, (bot.name for bot in self.bots())))

@@ -1,0 +1,34 @@
+"""`cardref match` between four `random` processes, with clocks and the store on."""
+
+import statistics
+
+FOUR = ["random"] * 4
+
+
+def rate_of(bench, *arguments):
+    report = bench.cardref.json("match", *arguments)
+    assert not any(row["faults"] for row in report["standings"])
+    return report["decisions"] / report["seconds"]
+
+
+def run(bench):
+    baseline = bench.rlcard_run_rate
+    for game, matches in (("uno", 768), ("uno-hearts", 1024)):
+        rate = rate_of(bench, *FOUR, "--game", game, "--matches", matches, "--concurrency", 256)
+        note = f"{rate:,.0f} decisions/s"
+        bench.report(f"{game}, 256 matches at once", rate / baseline, "x env.run", at_least=2, note=note)
+    alone = statistics.median(1000 / rate_of(bench, *FOUR, "--seed", seed) for seed in range(7))
+    bench.report("one match alone, median of 7", alone, "ms a decision", under=1)
+    cardref = bench.cardref
+    ((decisions,),) = cardref.sql("SELECT sum(decisions) FROM seats")
+    ((matches, moves),) = cardref.sql(
+        "SELECT count(*), sum(length(actions) + length(times) + length(checks)) FROM matches"
+    )
+    bench.report("stored for actions and their times", moves / decisions, "B a decision", under=4)
+    size = (cardref.folder / "cardref.db").stat().st_size
+    bench.report(
+        "the whole database",
+        size / matches,
+        "B a match",
+        note=f"{decisions / matches:,.0f} decisions a match",
+    )
