@@ -3,12 +3,14 @@
 from cardref.bot import Bot, Clock, Match, Result, Turn, UnoHeartsTurn, UnoTurn
 from cardref.games import uno, uno_hearts
 from cardref.games.events import Direction, Event
+from cardref.lab.knowledge import Knowledge
 
 __all__ = [
     "Bot",
     "Clock",
     "Direction",
     "Event",
+    "Knowledge",
     "Match",
     "Result",
     "Turn",
