@@ -2,6 +2,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 
@@ -34,3 +35,10 @@ def stage(tmp_path: Path) -> Iterator[Stage]:
     stage = Stage(tmp_path)
     yield stage
     stage.close()
+
+
+@pytest.fixture
+def socket() -> Iterator[Path]:
+    # pytest's own folders are too long for a socket's path.
+    with TemporaryDirectory() as folder:
+        yield Path(folder) / "the referee"

@@ -21,11 +21,20 @@ TOOLCHAINS = {"go": ("go",), "typescript": ("node", "npm"), "rust": ("cargo",), 
 CLIENTS = tuple(TOOLCHAINS)
 LANGUAGES = ("python", *CLIENTS)
 
-_PROBES = {
-    "go": "./probe-bot",
-    "typescript": "node dist/probe-main.js",
-    "rust": "./target/release/probe",
-    "java": "java -cp bot/target/bot.jar probe.Probe",
+MANUAL = ROOT / "docs" / "languages.md"
+
+# Beside its sample, each project gets two more programs: `probe`, and the manual's `smallest` bot.
+_PROGRAMS = {
+    "go": "./programs/{}",
+    "typescript": "node dist/probe-main.js {}",
+    "rust": "./target/release/{}",
+    "java": "java -cp bot/target/bot.jar {}.Main",
+}
+_SMALLEST = {
+    "go": ("go", "smallest/main.go"),
+    "typescript": ("ts", "src/smallest.ts"),
+    "rust": ("rust", "src/bin/smallest.rs"),
+    "java": ("java", "bot/src/main/java/smallest/Main.java"),
 }
 
 
@@ -50,10 +59,20 @@ class Project:
 
     @property
     def probe(self) -> list[str]:
-        return self._anywhere(_PROBES[self.language])
+        return self.program("probe")
+
+    def program(self, name: str) -> list[str]:
+        return self._anywhere(_PROGRAMS[self.language].format(name))
 
     def _anywhere(self, command: str) -> list[str]:
         return [str(self.directory / word) if "/" in word else word for word in command.split()]
+
+
+def require(what: str, *tools: str) -> None:
+    for tool in tools:
+        if not shutil.which(tool):
+            refuse = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+            refuse(f"{what} needs {tool}, which is not installed")
 
 
 def run(*command: str | Path, cwd: Path, env: dict[str, str] | None = None) -> str:
@@ -74,10 +93,7 @@ class Workshop:
         return self._once("installed", self._install)
 
     def project(self, language: str) -> Project:
-        for tool in TOOLCHAINS.get(language, ()):
-            if not shutil.which(tool):
-                refuse = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-                refuse(f"{language} needs {tool}, which is not installed")
+        require(language, *TOOLCHAINS.get(language, ()))
         self.packages()
         place = self._once(language, lambda place: self._build(language, place))
         return Project(language, place / "my bot", (place / "commands").read_text().splitlines())
@@ -107,10 +123,16 @@ class Workshop:
         (place / "commands").write_text("\n".join(commands))
         build = [command for command in commands if not command.startswith("cardref ")]
         if language in CLIENTS:
-            shutil.copytree(
-                Path(__file__).with_name("probes") / language, place / "my bot", dirs_exist_ok=True
-            )
+            _add_programs(language, place / "my bot")
         if language == "go":
-            build.append("go build -o probe-bot ./probe")
+            build.append("go build -o programs/ ./probe ./smallest")
         settings = f"set -a; . {shlex.quote(str(ROOT / 'clients' / 'quick-build.env'))}"
         run("sh", "-ec", "\n".join([settings, *build]), cwd=place)
+
+
+def _add_programs(language: str, project: Path) -> None:
+    shutil.copytree(Path(__file__).with_name("probes") / language, project, dirs_exist_ok=True)
+    fence, file = _SMALLEST[language]
+    code = MANUAL.read_text().partition(f"```{fence}\n")[2].partition("```")[0]
+    (project / file).parent.mkdir(exist_ok=True)
+    (project / file).write_text(code.replace("package bot;", "package smallest;"))

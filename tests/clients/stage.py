@@ -87,7 +87,7 @@ class Stage(referee_pb2_grpc.RefereeServiceServicer):
     def __init__(self, directory: Path) -> None:
         self._directory = directory
         self._processes: list[Process] = []
-        self._streams: SimpleQueue[Stream] = SimpleQueue()
+        self.streams: SimpleQueue[Stream] = SimpleQueue()
         self._server = grpc.server(
             ThreadPoolExecutor(4), options=[("grpc.max_receive_message_length", 2**20)]
         )
@@ -95,7 +95,7 @@ class Stage(referee_pb2_grpc.RefereeServiceServicer):
 
     def Play(self, requests: Iterator[pb.PlayRequest], context: grpc.ServicerContext):
         stream = Stream(requests, context)
-        self._streams.put(stream)
+        self.streams.put(stream)
         while isinstance(step := stream.script.get(), pb.PlayResponse):
             yield step
         context.set_code(step[0])
@@ -120,7 +120,7 @@ class Stage(referee_pb2_grpc.RefereeServiceServicer):
         return self.start(command, CARDREF_ADDRESS=address, CARDREF_TOKEN="secret", **variables)
 
     def welcome(self) -> Stream:
-        stream = self._streams.get(timeout=PATIENCE)
+        stream = self.streams.get(timeout=PATIENCE)
         stream.send(pb.Update(welcome=pb.Welcome(bot="probe")))
         return stream
 

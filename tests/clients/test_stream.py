@@ -49,6 +49,14 @@ def test_hello_and_a_player_for_each_seat(project: Project, stage: Stage) -> Non
     assert bot.stderr == ""
 
 
+def test_the_manuals_smallest_bot_plays(project: Project, stage: Stage) -> None:
+    stage.connect(project.program("smallest"))
+    stream = stage.welcome()
+    assert (stream.hello.version, stream.hello.games) == ("1", ["uno"])
+    stream.send(start("a"), turn(1, "a"))
+    assert stream.answers(1) == [pb.Answer(turn_id=1, index=0)]
+
+
 def test_each_failure_is_printed_and_answered_and_play_goes_on(project: Project, stage: Stage) -> None:
     bot = stage.connect(project.probe)
     stream = stage.welcome()
@@ -185,7 +193,7 @@ def test_a_wrong_variable_is_named_in_one_line(project: Project, stage: Stage, n
 
 
 def test_a_parallel_typescript_bot_thinks_about_many_turns_at_once(workshop: Workshop, stage: Stage) -> None:
-    stage.connect([*workshop.project("typescript").probe, "parallel"])
+    stage.connect(workshop.project("typescript").program("parallel"))
     stream = stage.welcome()
     assert stream.hello.parallel
     for seat in range(3):

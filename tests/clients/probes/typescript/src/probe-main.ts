@@ -1,3 +1,3 @@
 import { run } from "cardref";
 
-run(new URL(`./${process.argv[2] ?? "probe"}.js`, import.meta.url));
+run(new URL(`./${process.argv[2]}.js`, import.meta.url));

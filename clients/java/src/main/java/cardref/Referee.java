@@ -26,6 +26,11 @@ import java.util.concurrent.TimeUnit;
 final class Referee {
   private static final long KEEP_ALIVE_SECONDS = 10;
 
+  static {
+    // Netty labels channels with a network card's address, and warns in a sandbox that has none.
+    System.getProperties().putIfAbsent("io.netty.machineId", "00:00:00:00:00:00");
+  }
+
   final String address = variable("CARDREF_ADDRESS");
   private final EventLoopGroup eventLoop =
       new MultiThreadIoEventLoopGroup(1, NioIoHandler.newFactory());

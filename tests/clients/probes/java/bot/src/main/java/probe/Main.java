@@ -11,10 +11,10 @@ import java.io.IOException;
 import java.util.List;
 
 /** A bot that does what the match id says. See tests/clients/test_stream.py. */
-public final class Probe implements Player {
+public final class Main implements Player {
   private int next;
 
-  private Probe(MatchStart start) {
+  private Main(MatchStart start) {
     if (start.getMatchId().equals("no-player")) {
       throw new IllegalStateException("no luck");
     }
@@ -56,6 +56,6 @@ public final class Probe implements Player {
 
   /** Plays at the referee that the environment names. */
   public static void main(String[] args) {
-    new Bot("probe", Probe::new).run();
+    new Bot("probe", Main::new).run();
   }
 }
