@@ -14,6 +14,7 @@ from cardref_server.arena.crew import Crew
 from cardref_server.arena.dealing import Dealer
 from cardref_server.arena.dispatch import Dispatcher
 from cardref_server.arena.roster import Roster
+from cardref_server.errors import UsageError
 from cardref_server.referee.link import Entrant
 from cardref_server.referee.record import MatchRecord
 from cardref_server.referee.table import Table
@@ -44,6 +45,8 @@ class Run:
         self.seconds = 0.0
         """From the first deal to the last result."""
         self.paused = stored.state == RunState.PAUSED
+        self.started = asyncio.Event()
+        """Set once the launched bots have connected."""
         self.on_table: Callable[[Table], None] = lambda table: None
         self.on_record: Callable[[MatchRecord], None] = lambda record: None
         """Called once the record is stored."""
@@ -53,6 +56,7 @@ class Run:
         self._log = structlog.get_logger().bind(tournament=stored.name, run=stored.id)
         self._most_tables = _MOST_AT_ONCE if spec.concurrency else _MOST_AT_ONCE_BY_DEFAULT
         self._unplayed = 0
+        self._stored_versions: dict[str, str] = {}
         self._first_deal: float | None = None
         self._writes: set[asyncio.Task[None]] = set()
         self._ended: asyncio.Future[None] = asyncio.get_running_loop().create_future()
@@ -67,6 +71,7 @@ class Run:
                 await self._gather_bots()
                 self._log.info("run_started", done=self.done, total=self.schedule.total)
                 arena.hosts.append(self)
+                self.started.set()
                 arena.poke()
                 await arena.until(self._ended)
         finally:
@@ -92,6 +97,10 @@ class Run:
         for seat in [seat for table in self.tables for seat in table.seats if seat.bot == bot]:
             arena.referee.forfeit(seat, f"the bot was withdrawn: {reason}", arena.now())
         arena.poke()
+
+    async def saved(self) -> None:
+        """Returns when the withdrawals so far are stored."""
+        await asyncio.gather(*self._writes)
 
     def room_changed(self, entrant: Entrant) -> None:
         self.roster.notice(entrant)
@@ -126,18 +135,30 @@ class Run:
         for result in store.matches.results(self.stored.id):
             self.schedule.record(result)
             self._dispatcher.skip(result.number)
+            if result.played:
+                self._stored_versions.update((seat.bot, seat.version) for seat in result.seats)
             self.done += 1
         return store.runs.withdrawals(self.stored.id)
 
     async def _gather_bots(self) -> None:
         await self.crew.start(self.roster.withdrawn, self.withdraw)
         for supervisor in self.crew.supervisors.values():
+            self._check_version(supervisor.entrant)
             self.roster.add(supervisor.entrant)
         for name, bot in self.spec.bots.items():
             if bot.remote:
                 self.roster.add(self._arena.remote_entrant(name))
         for entrant in self._arena.remote.values():
             self.roster.notice(entrant)
+
+    def _check_version(self, entrant: Entrant) -> None:
+        """A launched bot must resume as it began. Only a ladder takes in new versions."""
+        for link in () if self.spec.open else entrant.links:
+            if (before := self._stored_versions.get(entrant.name, link.version)) != link.version:
+                raise UsageError(
+                    f"bot {entrant.name} has changed since {self.spec.name} began (its version was "
+                    f"{before!r} and is {link.version!r}): undo that to resume, or rename the tournament"
+                )
 
     def _open(self, fixture: Fixture, now: float) -> None:
         links = [link for bot in fixture.bots if (link := self.roster.link_for(bot))]

@@ -42,10 +42,18 @@ class StoredRun:
     attempt: int
     """How often it was resumed. Tables with a remote bot get fresh deals each time."""
     created_ms: int
+    served: bool = False
+    """It was submitted to `cardref serve`, which carries it on after a restart."""
+    fingerprints: dict[str, dict[str, str]] = field(default_factory=dict)
+    """For each launched bot of a tournament, the hashes that its files had at the start."""
 
 
 def now_ms() -> int:
     return time.time_ns() // 1_000_000
+
+
+def new_secret(seed: str | None) -> bytes:
+    return secrets.token_bytes(32) if seed is None else secret_from(seed)
 
 
 class Runs:
@@ -53,14 +61,13 @@ class Runs:
         self._database = database
 
     def create(self, kind: str, name: str, spec: dict[str, Any], directory: str) -> StoredRun:
-        seed = spec.get("seed")
         run = StoredRun(
             id="".join(secrets.choice(_ID_CHARACTERS) for _ in range(_ID_LENGTH)),
             kind=kind,
             name=name,
             spec=spec,
             directory=directory,
-            secret=secrets.token_bytes(32) if seed is None else secret_from(str(seed)),
+            secret=new_secret(spec.get("seed")),
             state=RunState.RUNNING,
             attempt=0,
             created_ms=now_ms(),
@@ -84,6 +91,9 @@ class Runs:
     def of_kind(self, kind: str) -> list[StoredRun]:
         """Newest first."""
         return self._where(runs.c.kind == kind)
+
+    def named(self, kind: str, name: str) -> StoredRun | None:
+        return next(iter(self._where((runs.c.kind == kind) & (runs.c.name == name))), None)
 
     def withdraw(self, run_id: str, bot: str, reason: str) -> None:
         with self._database.writing() as connection:

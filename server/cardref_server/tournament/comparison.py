@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from cardref_server.referee.results import MatchResult
@@ -11,6 +11,8 @@ from cardref_server.tournament.formats.history import points
 from cardref_server.tournament.formats.seating import round_up
 from cardref_server.tournament.formats.table import OneTable
 from cardref_server.tournament.sequential import SequentialTest, Verdict, points_of
+
+_LEAST_AHEAD = 12
 
 
 class Comparison(OneTable):
@@ -22,6 +24,11 @@ class Comparison(OneTable):
         self._new = bots[0]
         self._points: Counter[int] = Counter()
         self._heard: Counter[int] = Counter()
+
+    def take(self, free: Collection[str], now: float) -> int | None:
+        """Play runs only so far ahead of the test, since a clear gap is settled by the first few deals."""
+        deals = 2 * self.test.deals + _LEAST_AHEAD
+        return super().take(free, now) if self._taken < deals * self.step else None
 
     def record(self, result: MatchResult) -> None:
         super().record(result)

@@ -15,6 +15,7 @@ from cardref_server.referee.settings import Limits
 from cardref_server.rpc.access import admin_token_from_environment
 from cardref_server.rpc.listening import DEFAULT_ADDRESS, Listening, listening_at
 from cardref_server.rpc.server import referee_server
+from cardref_server.rpc.tournament_service import TournamentService
 from cardref_server.store import Store
 from cardref_server.telemetry.logs import configure_logs
 
@@ -45,7 +46,13 @@ def command(
 async def _serve(
     store: Store, limits: Limits, listening: Listening, admin_token: str | None, stop: asyncio.Event
 ) -> None:
-    async with referee_server(store, limits, listening, admin_token=admin_token, lasting=True) as server:
+    tournaments = TournamentService()
+    async with (
+        referee_server(
+            store, limits, listening, admin_token=admin_token, services=[tournaments.add_to], lasting=True
+        ) as server,
+        tournaments.director.running(),
+    ):
         identity = listening.identity
         private = (
             {"give_bots_as_CARDREF_CA": str(identity.authority)} if identity and identity.authority else {}

@@ -31,6 +31,8 @@ def upgrade() -> None:
         Column("state", String(16), nullable=False),
         Column("attempt", Integer, nullable=False),
         Column("created_ms", BigInteger, nullable=False),
+        Column("served", Boolean, nullable=False),
+        Column("fingerprints", JSON, nullable=False),
         Index("runs_by_name", "kind", "name"),
     )
 

@@ -1,0 +1,186 @@
+"""Plays the tournaments of a lasting referee, several at once, and carries out the organiser's orders."""
+
+from __future__ import annotations
+
+import asyncio
+import unicodedata
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import structlog
+
+from cardref.games.spelling import unknown
+from cardref_server.arena import entry
+from cardref_server.arena.arena import Arena
+from cardref_server.arena.run import Run
+from cardref_server.errors import CardrefError, NotFoundError
+from cardref_server.store.runs import RunState, StoredRun
+from cardref_server.telemetry.logs import whereabouts
+from cardref_server.tournament.formats import schedule_for
+from cardref_server.tournament.spec import Spec
+
+_log = structlog.get_logger()
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    stored: StoredRun
+    spec: Spec
+    state: RunState
+    """Running only if this referee is playing it."""
+    matches: int
+    total: int | None
+    absent: list[str]
+    withdrawn: dict[str, str]
+    problem: str
+
+
+@dataclass(frozen=True, slots=True)
+class _Playing:
+    run: Run
+    task: asyncio.Task[None]
+
+
+class Director:
+    def __init__(self, arena: Arena) -> None:
+        self._arena = arena
+        self._store = arena.store
+        self._playing: dict[str, _Playing] = {}
+        self._problems: dict[str, str] = {}
+        """Why a tournament stopped, by its name. It stays to be played, and is tried again at a restart."""
+        self._orders = asyncio.Lock()
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        """Carries on what was left unfinished, and at the end leaves it all ready to be carried on."""
+        try:
+            async with self._orders:
+                for stored in await asyncio.to_thread(self._store.runs.of_kind, entry.KIND):
+                    if stored.served and not _is_over(stored) and stored.name not in self._playing:
+                        await self._carry_on(stored)
+            yield
+        finally:
+            await self._orders.acquire()  # For good: no order may start anything now.
+            await asyncio.gather(*map(self._stop, list(self._playing)))
+
+    async def create(self, spec: Spec, directory: Path) -> None:
+        async with self._orders:
+            if playing := self._playing.get(spec.name):
+                fingerprints = await asyncio.to_thread(entry.check_bots, spec, directory)
+                entry.check_unchanged(playing.run.stored, spec, fingerprints)
+                if spec.matches != playing.run.spec.matches:
+                    await self._stop(spec.name)
+            if spec.name not in self._playing:
+                await self._start(spec, directory)
+        await self._started(spec.name)
+
+    async def pause(self, name: str) -> None:
+        async with self._orders:
+            stored = await self._unfinished(name)
+            await asyncio.to_thread(self._store.runs.update, stored, state=RunState.PAUSED)
+            if playing := self._playing.get(stored.name):
+                playing.run.pause(True)
+
+    async def resume(self, name: str) -> None:
+        async with self._orders:
+            stored = await self._unfinished(name)
+            await asyncio.to_thread(self._store.runs.update, stored, state=RunState.RUNNING)
+            if playing := self._playing.get(stored.name):
+                playing.run.pause(False)
+            else:
+                await self._start(Spec.model_validate(stored.spec), Path(stored.directory))
+        await self._started(stored.name)
+
+    async def cancel(self, name: str) -> None:
+        async with self._orders:
+            stored = await self._unfinished(name)
+            # First, because cancelling unseals the deals that running matches share.
+            await self._stop(stored.name)
+            await asyncio.to_thread(self._store.runs.update, stored, state=RunState.CANCELLED)
+            self._problems.pop(stored.name, None)
+
+    async def withdraw(self, name: str, bot: str, reason: str) -> None:
+        async with self._orders:
+            stored, bot = await self._unfinished(name), unicodedata.normalize("NFC", bot)
+            spec = Spec.model_validate(stored.spec)
+            visitors = await asyncio.to_thread(self._store.tokens.bots) if spec.open else []
+            if bot not in (entrants := {*spec.bots, *(visitor.name for visitor in visitors)}):
+                raise NotFoundError(unknown("bot", bot, entrants))
+            if bot in await asyncio.to_thread(self._store.runs.withdrawals, stored.id):
+                return
+            if playing := self._playing.get(stored.name):
+                playing.run.withdraw(bot, reason)
+                await playing.run.saved()
+            else:
+                await asyncio.to_thread(self._store.runs.withdraw, stored.id, bot, reason)
+
+    async def progress(self, stored: StoredRun) -> Progress:
+        spec, playing = Spec.model_validate(stored.spec), self._playing.get(stored.name)
+        state, problem = RunState(stored.state), self._problems.get(stored.name, "")
+        if state is RunState.RUNNING and not playing and not stored.served:
+            problem = "it was started by `cardref tournament run`, not on this service"
+        if state is RunState.RUNNING and problem:
+            state = RunState.PAUSED
+        matches = await asyncio.to_thread(self._store.matches.count, stored.id)
+        withdrawn = await asyncio.to_thread(self._store.runs.withdrawals, stored.id)
+        needed = [name for name, bot in spec.bots.items() if bot.remote and name not in withdrawn]
+        absent = [name for name in needed if not self._arena.remote_entrant(name).is_present(spec.game)]
+        total = matches if state is RunState.FINISHED else schedule_for(spec).total
+        return Progress(stored, spec, state, matches, total, absent if playing else [], withdrawn, problem)
+
+    async def _unfinished(self, name: str) -> StoredRun:
+        stored = await asyncio.to_thread(entry.find, self._store, name)
+        if _is_over(stored):
+            raise CardrefError(f"the tournament {stored.name} is {stored.state}: it takes no more orders")
+        return stored
+
+    async def _carry_on(self, stored: StoredRun) -> None:
+        try:
+            await self._start(Spec.model_validate(stored.spec), Path(stored.directory))
+        except CardrefError as error:
+            self._note_problem(stored.name, str(error))
+
+    async def _start(self, spec: Spec, directory: Path) -> None:
+        stored = await asyncio.to_thread(entry.enter, self._store, spec, directory, served=True)
+        run = Run(self._arena, stored, spec, schedule_for(spec))
+        self._problems.pop(spec.name, None)
+        self._playing[spec.name] = _Playing(run, asyncio.create_task(self._play(run)))
+
+    async def _play(self, run: Run) -> None:
+        try:
+            await run.play()
+        except CardrefError as error:
+            self._note_problem(run.spec.name, str(error))
+        except Exception as error:
+            self._note_problem(
+                run.spec.name, f"the referee failed ({whereabouts(error)}): please report this"
+            )
+        finally:
+            del self._playing[run.spec.name]
+
+    async def _started(self, name: str) -> None:
+        if playing := self._playing.get(name):
+            started = asyncio.create_task(playing.run.started.wait())
+            try:
+                await asyncio.wait([started, playing.task], return_when=asyncio.FIRST_COMPLETED)
+            finally:
+                started.cancel()
+        if name in self._problems:
+            raise CardrefError(self._problems[name])
+
+    async def _stop(self, name: str) -> None:
+        if playing := self._playing.get(name):
+            if not playing.run.schedule.finished:  # A run that is winding up needs only to be waited for.
+                playing.task.cancel()
+            await asyncio.wait([playing.task])
+            self._playing.pop(name, None)  # A task cancelled before its first step runs no `finally`.
+
+    def _note_problem(self, name: str, problem: str) -> None:
+        self._problems[name] = problem
+        _log.error("tournament_stopped", tournament=name, error=problem)
+
+
+def _is_over(stored: StoredRun) -> bool:
+    return stored.state in (RunState.FINISHED, RunState.CANCELLED)

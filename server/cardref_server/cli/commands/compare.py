@@ -1,0 +1,105 @@
+"""`cardref compare`."""
+
+from __future__ import annotations
+
+import json
+import logging
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cardref_server.arena.run import Run
+from cardref_server.cli import options
+from cardref_server.cli.funnel import Funnel, print_verdict
+from cardref_server.cli.running import run_loop
+from cardref_server.cli.troubles import Troubles
+from cardref_server.errors import CardrefError, UsageError
+from cardref_server.launch.program import find_program, name_bots
+from cardref_server.referee.record import MatchRecord
+from cardref_server.referee.settings import ClockSettings
+from cardref_server.rpc.server import referee_server
+from cardref_server.store import Store
+from cardref_server.telemetry.logs import configure_logs
+from cardref_server.tournament.comparison import Comparison
+from cardref_server.tournament.spec import BotSpec, Spec
+
+_CLOCK = ClockSettings()
+_WIDEST_MARGIN = 400
+_EXIT_STATUS = {"stronger": 0, "level": 0, "weaker": 1, "undecided": 3}
+
+
+def command(
+    new: Annotated[str, typer.Argument(metavar="NEW", help=options.BOT_HELP)],
+    old: Annotated[str, typer.Argument(metavar="OLD", help="The bot to measure it against.")],
+    game: options.Game = "uno",
+    seats: Annotated[int, typer.Option(metavar="N", help="The table's size. OLD fills the rest.")] = 2,
+    margin: Annotated[
+        float, typer.Option(metavar="POINTS", help="Rating points within which the two are level.")
+    ] = 25,
+    matches: Annotated[int, typer.Option(metavar="N", help="Give up after this many matches.")] = 10_000,
+    option: options.GameOptions = None,
+    seed: options.Seed = None,
+    concurrency: Annotated[int, typer.Option(metavar="N", help="How many matches at once.")] = 64,
+    move_time: options.MoveTime = _CLOCK.move_time,
+    time_bank: options.TimeBank = _CLOCK.time_bank,
+    startup_time: options.StartupTime = _CLOCK.startup_time,
+    as_json: options.Json = False,
+    db: options.Db = options.DEFAULT_DB,
+) -> None:
+    """Play until it is clear whether NEW is stronger than OLD.
+
+    The exit status is 0 for stronger or level, 1 for weaker and 3 for undecided.
+    """
+    game_options = options.checked_options(game, seats, option)
+    if not 0 <= margin <= _WIDEST_MARGIN:
+        raise UsageError(f"--margin takes 0 to {_WIDEST_MARGIN} rating points, not {margin:g}")
+    sources = name_bots([new, *[old] * (seats - 1)])
+    for source in sources.values():
+        find_program(source, Path.cwd())
+    spec = options.from_flags(
+        Spec,
+        name="compare",
+        game=game,
+        format="table",
+        seats=seats,
+        matches=matches,
+        seed=seed,
+        duplicate=True,
+        concurrency=concurrency,
+        options=game_options,
+        clock=options.from_flags(
+            ClockSettings, move_time=move_time, time_bank=time_bank, startup_time=startup_time
+        ),
+        bots={name: BotSpec(run=source) for name, source in sources.items()},
+    )
+    names = list(sources)
+    comparison = Comparison(names, matches, margin)
+    configure_logs(logging.ERROR)
+    with Store(db) as store:
+        run = run_loop(_play(store, spec, comparison))
+    if run.roster.withdrawn:
+        raise CardrefError(f"there is no verdict, as bot {min(run.roster.withdrawn)} was withdrawn: mend it")
+    found = {"run": run.stored.id, "new": names[0], "old": names[1], "margin": margin, **comparison.as_json()}
+    if as_json:
+        print(json.dumps(found | {"seconds": round(run.seconds, 3)}))
+    else:
+        print_verdict(found)
+    raise typer.Exit(_EXIT_STATUS[found["verdict"]])
+
+
+async def _play(store: Store, spec: Spec, comparison: Comparison) -> Run:
+    async with referee_server(store) as server:
+        stored = store.runs.create("compare", spec.name, spec.model_dump(), str(Path.cwd()))
+        run = Run(server.arena, stored, spec, comparison)
+        troubles, funnel = Troubles(run), Funnel(comparison)
+
+        def note(record: MatchRecord) -> None:
+            troubles.note(record)
+            funnel.draw()
+
+        run.on_record = note
+        await run.play()
+        funnel.draw(last=True)
+        troubles.sum_up()
+        return run

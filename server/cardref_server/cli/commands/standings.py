@@ -1,0 +1,64 @@
+"""`cardref standings`."""
+
+from __future__ import annotations
+
+import sys
+from typing import Annotated
+
+import typer
+
+from cardref_server.arena import entry
+from cardref_server.cli import options, organiser
+from cardref_server.cli.tournament_text import print_report
+from cardref_server.errors import NotFoundError, UsageError
+from cardref_server.rpc.tournament_messages import report_from
+from cardref_server.store import Store
+from cardref_server.store.runs import StoredRun
+from cardref_server.tournament.export import standings_csv
+
+
+def command(
+    name: Annotated[
+        str | None,
+        typer.Argument(metavar="[NAME]", help="A tournament's name or a run's id. By default the newest."),
+    ] = None,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
+    as_json: options.Json = False,
+    address: Annotated[
+        str | None,
+        typer.Option(metavar="[tls://]HOST:PORT", help="Ask this `cardref serve` instead of the store."),
+    ] = None,
+    ca: options.Ca = None,
+    db: options.Db = options.DEFAULT_DB,
+) -> None:
+    """Show a tournament's table, while it runs or afterwards."""
+    if as_csv and as_json:
+        raise UsageError("--csv and --json do not go together: choose one")
+    if address is None:
+        with Store(db, create=False) as store:
+            report = entry.report(store, _newest(store) if name is None else _named(store, name))
+    elif name is None:
+        raise UsageError("--address needs a tournament's NAME: `cardref tournament list` shows them")
+    else:
+        report = report_from(name, organiser.call(address, ca, "GetStandings", name=name, head_to_head=True))
+    if as_csv:
+        sys.stdout.buffer.write(standings_csv(report.standings))
+    else:
+        print_report(report, as_json=as_json)
+
+
+def _newest(store: Store) -> StoredRun:
+    runs = store.runs.of_kind(entry.KIND) or store.runs.of_kind("match") + store.runs.of_kind("compare")
+    if not runs:
+        raise NotFoundError(f"{store.database.name} has no tournament: run one, or name another with --db")
+    return max(runs, key=lambda run: run.created_ms)
+
+
+def _named(store: Store, name: str) -> StoredRun:
+    try:
+        return entry.find(store, name)
+    except NotFoundError as no_tournament:
+        try:
+            return store.runs.get(name)
+        except NotFoundError:
+            raise no_tournament from None

@@ -1,0 +1,166 @@
+"""`cardref tournament`."""
+
+from __future__ import annotations
+
+import json
+import logging
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cardref_server.arena import entry
+from cardref_server.cli import options, organiser, records
+from cardref_server.cli.running import InterruptedRunError, run_loop
+from cardref_server.cli.tournament_playing import play_tournament
+from cardref_server.cli.tournament_text import print_plan, print_progress, print_report, progress_json
+from cardref_server.errors import CardrefError, UsageError
+from cardref_server.rpc.listening import DEFAULT_ADDRESS, listening_at
+from cardref_server.rpc.tournament_messages import summary_from
+from cardref_server.store import Store
+from cardref_server.telemetry.logs import configure_logs
+from cardref_server.tournament.file import MAX_FILE_BYTES, decode, parse
+from cardref_server.tournament.template import TEMPLATE
+
+app = typer.Typer(
+    help="Run a tournament file. All but init and run call a `cardref serve`, with CARDREF_ADMIN_TOKEN.",
+    no_args_is_help=True,
+)
+
+File = Annotated[Path, typer.Argument(metavar="FILE", help="The tournament file.")]
+Name = Annotated[str, typer.Argument(metavar="NAME", help="The tournament's name.")]
+
+
+@app.command()
+def init(file: File = Path("tournament.toml")) -> None:
+    """Write a commented tournament file to start from."""
+    try:
+        with file.open("x", encoding="utf-8") as new:
+            new.write(TEMPLATE)
+    except OSError as error:
+        raise CardrefError(f"cannot write {file} ({error.strerror}): name another file") from None
+    print(f"Wrote {file}. To play it: cardref tournament run {file}", file=sys.stderr)
+
+
+@app.command()
+def run(
+    file: File,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Only check the file, and show the schedule's size and balance.")
+    ] = False,
+    listen: options.Listen = DEFAULT_ADDRESS,
+    tls: options.Tls = None,
+    tls_key: options.TlsKey = None,
+    insecure: options.Insecure = False,
+    as_json: options.Json = False,
+    db: options.Db = options.DEFAULT_DB,
+) -> None:
+    """Play a tournament on a private referee, or resume it."""
+    spec, directory = parse(_read(file)), file.absolute().parent
+    entry.check_bots(spec, directory)
+    if dry_run:
+        from cardref_server.tournament.balance import plan  # Loads NumPy.
+
+        print_plan(plan(spec), as_json=as_json)
+        return
+    configure_logs(logging.INFO if spec.has_remote_bots else logging.ERROR)
+    with Store(db) as store:
+        folder = store.database.folder
+        listening = listening_at(listen, tls, tls_key, insecure, folder) if spec.has_remote_bots else None
+        try:
+            stored = run_loop(play_tournament(store, spec, directory, listening))
+        except InterruptedRunError as error:
+            raise InterruptedRunError(f"{error}, and the same command carries on") from None
+        print_report(entry.report(store, stored), as_json=as_json)
+
+
+@app.command()
+def submit(
+    file: File,
+    address: options.Address = DEFAULT_ADDRESS,
+    ca: options.Ca = None,
+    as_json: options.Json = False,
+) -> None:
+    """Have the service play a tournament, or carry it on with more matches."""
+    directory = str(file.absolute().parent)
+    answer = organiser.call(address, ca, "CreateTournament", file=_read(file), directory=directory)
+    print_progress(answer.tournament, as_json=as_json)
+
+
+@app.command("list")
+def list_tournaments(
+    address: options.Address = DEFAULT_ADDRESS, ca: options.Ca = None, as_json: options.Json = False
+) -> None:
+    """List the service's tournaments."""
+    tournaments = organiser.call(address, ca, "ListTournaments").tournaments
+    if as_json:
+        print(json.dumps({"tournaments": list(map(progress_json, tournaments))}))
+        return
+    for tournament in tournaments:
+        print_progress(tournament, as_json=False)
+
+
+def _add_order(command: str, method: str, meaning: str) -> None:
+    @app.command(command, help=meaning)
+    def order(
+        name: Name,
+        address: options.Address = DEFAULT_ADDRESS,
+        ca: options.Ca = None,
+        as_json: options.Json = False,
+    ) -> None:
+        print_progress(organiser.call(address, ca, method, name=name).tournament, as_json=as_json)
+
+
+_add_order("get", "GetTournament", "Show how far a tournament has got, and who is missing.")
+_add_order("pause", "PauseTournament", "Let the running matches finish, and start no more.")
+_add_order("resume", "ResumeTournament", "Carry on after a pause.")
+_add_order("cancel", "CancelTournament", "End a tournament for good. Its results stay.")
+
+
+@app.command()
+def withdraw(
+    name: Name,
+    bot: Annotated[str, typer.Argument(metavar="BOT", help="The bot's name.")],
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="Why. The bot is told.")] = "",
+    address: options.Address = DEFAULT_ADDRESS,
+    ca: options.Ca = None,
+    as_json: options.Json = False,
+) -> None:
+    """Take a bot out for good. It forfeits the matches that it has left."""
+    answer = organiser.call(address, ca, "WithdrawBot", name=name, bot=bot, reason=reason)
+    print_progress(answer.tournament, as_json=as_json)
+
+
+@app.command()
+def matches(
+    name: Name,
+    bot: Annotated[str, typer.Option("--bot", metavar="BOT", help="List only this bot's matches.")] = "",
+    limit: Annotated[int, typer.Option(metavar="N", min=1, max=1000, help="List the newest N.")] = 20,
+    address: options.Address = DEFAULT_ADDRESS,
+    ca: options.Ca = None,
+    as_json: options.Json = False,
+) -> None:
+    """List a tournament's matches."""
+    tournament = organiser.call(address, ca, "GetTournament", name=name).tournament
+    page = organiser.call(address, ca, "ListMatches", name=name, bot=bot, page_size=limit).matches
+    records.print_list([summary_from(tournament, match) for match in page], as_json=as_json)
+
+
+@app.command()
+def export(
+    match: Annotated[str, typer.Argument(metavar="MATCH", help="The match's id.")],
+    address: options.Address = DEFAULT_ADDRESS,
+    ca: options.Ca = None,
+) -> None:
+    """Print a whole match, as a file that `cardref replay` reads."""
+    print(organiser.call(address, ca, "GetReplay", match_id=match).file, end="")
+
+
+def _read(file: Path) -> str:
+    try:
+        with file.open("rb") as opened:
+            return decode(opened.read(MAX_FILE_BYTES + 1))
+    except OSError as error:
+        remedy = "check the path, or write one with `cardref tournament init`"
+        raise UsageError(f"cannot read {file} ({error.strerror}): {remedy}") from None

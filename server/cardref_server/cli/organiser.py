@@ -1,0 +1,45 @@
+"""Makes the organiser's calls to a running `cardref serve`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import grpc
+
+from cardref.client.endpoint import ClientError, Endpoint
+from cardref.v1 import tournament_pb2 as pb
+from cardref.v1.tournament_pb2_grpc import TournamentServiceStub
+from cardref_server.errors import CardrefError, UsageError
+from cardref_server.rpc.access import ADMIN_TOKEN_VARIABLE, admin_token_from_environment
+
+
+def call(address: str, ca: Path | None, method: str, **request: Any) -> Any:
+    """One call of TournamentService, with the fields of its request."""
+    token = admin_token_from_environment()
+    if token is None:
+        raise UsageError(f"{ADMIN_TOKEN_VARIABLE} is not set: set it as it is for `cardref serve`")
+    endpoint = Endpoint(address, token, ca)
+    with in_words(address), endpoint.channel() as channel:
+        stub = TournamentServiceStub(channel)  # type: ignore[no-untyped-call]
+        return getattr(stub, method)(getattr(pb, f"{method}Request")(**request), metadata=endpoint.metadata)
+
+
+@contextmanager
+def in_words(address: str) -> Iterator[None]:
+    try:
+        yield
+    except ClientError as error:
+        raise UsageError(str(error)) from None
+    except UnicodeError:
+        raise UsageError("an argument or a folder's name is not UTF-8: retype or rename it") from None
+    except grpc.RpcError as error:
+        details = error.details() or ""
+        if error.code() is grpc.StatusCode.INVALID_ARGUMENT:
+            raise UsageError(details) from None
+        if error.code() in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.UNIMPLEMENTED):
+            remedy = "check that `cardref serve` is running there, and --address and --ca"
+            raise CardrefError(f"no service answers at {address} ({details}): {remedy}") from None
+        raise CardrefError(details) from None

@@ -1,0 +1,46 @@
+"""Plays a tournament file on a private referee."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+
+import structlog
+
+from cardref_server.arena import entry
+from cardref_server.arena.run import Run
+from cardref_server.cli.progress import play_with_progress
+from cardref_server.cli.troubles import Troubles
+from cardref_server.rpc.listening import Listening
+from cardref_server.rpc.server import referee_server
+from cardref_server.store import Store
+from cardref_server.store.runs import StoredRun
+from cardref_server.tournament.formats import schedule_for
+from cardref_server.tournament.spec import Spec
+
+_log = structlog.get_logger()
+
+
+async def play_tournament(
+    store: Store, spec: Spec, directory: Path, listening: Listening | None
+) -> StoredRun:
+    async with referee_server(store, listening=listening) as server:
+        stored = entry.enter(store, spec, directory, served=False)
+        if done := store.matches.count(stored.id):
+            print(f"Resuming {spec.name}: {done:,} matches are stored.", file=sys.stderr)
+        run = Run(server.arena, stored, spec, schedule_for(spec))
+        troubles = Troubles(run)
+        if listening is None:
+            run.on_record = troubles.note
+        else:
+            # Faults go to the log instead, which leaves out a remote bot's own words.
+            identity = listening.identity
+            private = (
+                {"give_bots_as_CARDREF_CA": str(identity.authority)}
+                if identity and identity.authority
+                else {}
+            )
+            _log.info("listening", address=server.address, tls=bool(identity), **private)
+        await play_with_progress(run)
+        troubles.sum_up()
+        return run.stored

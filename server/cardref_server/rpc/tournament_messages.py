@@ -1,0 +1,69 @@
+"""Tournaments, standings and matches, to and from protobuf."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, fields
+
+from cardref.v1 import tournament_pb2 as pb
+from cardref_server.referee.results import MatchResult, SeatResult
+from cardref_server.store.matches import MatchSummary
+from cardref_server.tournament.report import Report
+from cardref_server.tournament.standings import Row, Standings
+
+
+def standings_message(report: Report, *, head_to_head: bool) -> pb.GetStandingsResponse:
+    standings = report.standings
+    rows = [pb.Standing(**asdict(row)) for row in standings.rows]
+    if head_to_head:
+        for row, ahead, met in zip(rows, standings.ahead, standings.met, strict=True):
+            row.ahead.extend(ahead)
+            row.met.extend(met)
+    return pb.GetStandingsResponse(
+        run=report.run,
+        matches=standings.matches,
+        decisions=standings.decisions,
+        standings=rows,
+        bracket=[pb.BracketTable(**table) for table in report.bracket],
+    )
+
+
+def report_from(name: str, message: pb.GetStandingsResponse) -> Report:
+    standings = Standings(
+        matches=message.matches,
+        decisions=message.decisions,
+        rows=tuple(map(_row_from, message.standings)),
+        ahead=[list(row.ahead) for row in message.standings],
+        met=[list(row.met) for row in message.standings],
+    )
+    bracket = [
+        {
+            "round": table.round,
+            "bots": list(table.bots),
+            "points": list(table.points),
+            "matches": table.matches,
+            "through": list(table.through),
+        }
+        for table in message.bracket
+    ]
+    return Report(message.run, name, standings, bracket)
+
+
+def _row_from(message: pb.Standing) -> Row:
+    values = {field.name: getattr(message, field.name) for field in fields(Row)}
+    if not message.HasField("ahead_of_next"):
+        values["ahead_of_next"] = None
+    return Row(**values)
+
+
+def match_message(match: MatchSummary) -> pb.StoredMatch:
+    seats = [pb.StoredSeat(**asdict(seat)) for seat in match.result.seats]
+    return pb.StoredMatch(id=match.id, ended_ms=match.ended_ms, played=match.result.played, seats=seats)
+
+
+def summary_from(tournament: pb.Tournament, message: pb.StoredMatch) -> MatchSummary:
+    """For showing. The match's serial, number and deal are not sent, and are 0."""
+    seats = (
+        SeatResult(*(getattr(seat, field.name) for field in fields(SeatResult))) for seat in message.seats
+    )
+    result = MatchResult(0, 0, tuple(seats), message.played)
+    return MatchSummary(0, message.id, tournament.run, tournament.game, message.ended_ms, result)

@@ -1,0 +1,146 @@
+"""`TournamentService`: the organiser's calls, all behind the admin token."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import unicodedata
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import Any
+
+import grpc
+
+from cardref.v1 import tournament_pb2 as pb
+from cardref_server.arena import entry
+from cardref_server.arena.arena import Arena
+from cardref_server.arena.director import Director
+from cardref_server.errors import UsageError
+from cardref_server.names import printable
+from cardref_server.rpc.access import Access
+from cardref_server.rpc.statuses import Context, errors_as_statuses
+from cardref_server.rpc.tournament_messages import match_message, standings_message
+from cardref_server.store.export import export_text
+from cardref_server.store.runs import StoredRun
+from cardref_server.tournament.file import parse
+
+_SERVICE = pb.DESCRIPTOR.services_by_name["TournamentService"]
+_USUAL_PAGE, _LARGEST_PAGE = 100, 1000
+_LONGEST_REASON = 200
+
+
+class TournamentService:
+    """Each call of the .proto file is the method of the same name."""
+
+    director: Director
+
+    def add_to(self, server: grpc.aio.Server, arena: Arena, access: Access) -> str:
+        self.director = Director(arena)
+        self._store = arena.store
+        self._access = access
+        self._rating = asyncio.Lock()
+        handlers: dict[str, grpc.RpcMethodHandler[Any, Any]] = {
+            method.name: grpc.unary_unary_rpc_method_handler(
+                self._guarded(getattr(self, method.name)),
+                getattr(pb, method.input_type.name).FromString,
+                getattr(pb, method.output_type.name).SerializeToString,
+            )
+            for method in _SERVICE.methods
+        }
+        server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(_SERVICE.full_name, handlers)])
+        return str(_SERVICE.full_name)
+
+    def _guarded(self, call: Callable[[Any], Awaitable[Any]]) -> Callable[[Any, Context], Awaitable[Any]]:
+        async def handle(request: Any, context: Context) -> Any:
+            async with errors_as_statuses(context):
+                await self._access.require_organiser(context)
+                # An order is carried out whole, even if the caller hangs up.
+                return await asyncio.shield(call(request))
+
+        return handle
+
+    async def CreateTournament(self, request: pb.CreateTournamentRequest) -> pb.CreateTournamentResponse:
+        spec = await asyncio.to_thread(parse, request.file)
+        directory = Path(request.directory if os.path.isdir(request.directory) else "").absolute()
+        await self.director.create(spec, directory)
+        return pb.CreateTournamentResponse(tournament=await self._named(spec.name))
+
+    async def ListTournaments(self, request: pb.ListTournamentsRequest) -> pb.ListTournamentsResponse:
+        runs = await asyncio.to_thread(self._store.runs.of_kind, entry.KIND)
+        tournaments = [await self._describe(stored) for stored in runs]
+        for tournament in tournaments:
+            tournament.ClearField("bots")
+        return pb.ListTournamentsResponse(tournaments=tournaments)
+
+    async def GetTournament(self, request: pb.GetTournamentRequest) -> pb.GetTournamentResponse:
+        return pb.GetTournamentResponse(tournament=await self._named(request.name))
+
+    async def PauseTournament(self, request: pb.PauseTournamentRequest) -> pb.PauseTournamentResponse:
+        await self.director.pause(request.name)
+        return pb.PauseTournamentResponse(tournament=await self._named(request.name))
+
+    async def ResumeTournament(self, request: pb.ResumeTournamentRequest) -> pb.ResumeTournamentResponse:
+        await self.director.resume(request.name)
+        return pb.ResumeTournamentResponse(tournament=await self._named(request.name))
+
+    async def CancelTournament(self, request: pb.CancelTournamentRequest) -> pb.CancelTournamentResponse:
+        await self.director.cancel(request.name)
+        return pb.CancelTournamentResponse(tournament=await self._named(request.name))
+
+    async def WithdrawBot(self, request: pb.WithdrawBotRequest) -> pb.WithdrawBotResponse:
+        if len(request.reason) > _LONGEST_REASON:
+            raise UsageError(f"a reason has at most {_LONGEST_REASON} characters: shorten it")
+        reason = printable(request.reason) or "the organiser gave no reason"
+        await self.director.withdraw(request.name, request.bot, reason)
+        return pb.WithdrawBotResponse(tournament=await self._named(request.name))
+
+    async def GetStandings(self, request: pb.GetStandingsRequest) -> pb.GetStandingsResponse:
+        stored = await self._find(request.name)
+        async with self._rating:  # One at a time, which leaves threads free for storing results.
+            report = await asyncio.to_thread(entry.report, self._store, stored)
+            return await asyncio.to_thread(standings_message, report, head_to_head=request.head_to_head)
+
+    async def ListMatches(self, request: pb.ListMatchesRequest) -> pb.ListMatchesResponse:
+        stored, token = await self._find(request.name), request.page_token
+        if token and not (token.isdecimal() and len(token) < 19):
+            raise UsageError("page_token is not one that was given out: copy next_page_token")
+        size = min(request.page_size or _USUAL_PAGE, _LARGEST_PAGE)
+        page = await asyncio.to_thread(
+            self._store.matches.page,
+            limit=size + 1,
+            before=int(token) if token else None,
+            run_id=stored.id,
+            bot=unicodedata.normalize("NFC", request.bot) or None,
+        )
+        return pb.ListMatchesResponse(
+            matches=map(match_message, page[:size]),
+            next_page_token=str(page[size - 1].serial) if len(page) > size else "",
+        )
+
+    async def GetReplay(self, request: pb.GetReplayRequest) -> pb.GetReplayResponse:
+        record = await asyncio.to_thread(self._store.matches.revealed, request.match_id)
+        return pb.GetReplayResponse(file=await asyncio.to_thread(export_text, record))
+
+    async def _find(self, name: str) -> StoredRun:
+        return await asyncio.to_thread(entry.find, self._store, name)
+
+    async def _named(self, name: str) -> pb.Tournament:
+        return await self._describe(await self._find(name))
+
+    async def _describe(self, stored: StoredRun) -> pb.Tournament:
+        progress = await self.director.progress(stored)
+        spec = progress.spec
+        return pb.Tournament(
+            name=stored.name,
+            run=stored.id,
+            game=spec.game,
+            format=spec.format,
+            seats=spec.seats,
+            state=f"TOURNAMENT_STATE_{progress.state.name}",
+            matches=progress.matches,
+            total=progress.total,
+            bots=spec.bots,
+            absent=progress.absent,
+            withdrawn=progress.withdrawn,
+            problem=progress.problem,
+        )
