@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import json
 import logging
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TypeVar
 
 from cardref.games.notation import spell
+from cardref_server.arena.arena import Arena
 from cardref_server.arena.rehearsal import rehearsal
 from cardref_server.cli.records import plain
-from cardref_server.cli.running import run_loop
+from cardref_server.cli.running import InterruptedRunError, run_loop
 from cardref_server.launch.program import find_program, split_name
 from cardref_server.names import printable
 from cardref_server.referee.record import MatchRecord
@@ -20,19 +22,34 @@ from cardref_server.rpc.server import referee_server
 from cardref_server.store import Store
 from cardref_server.telemetry.logs import configure_logs
 
+T = TypeVar("T")
+
+
+def on_scratch_referee(work: Callable[[Arena], Awaitable[T]]) -> T:
+    """Runs the work on a private referee whose store is thrown away."""
+
+    async def serve(store: Store) -> T:
+        async with referee_server(store) as server:
+            return await work(server.arena)
+
+    configure_logs(logging.ERROR)
+    with TemporaryDirectory() as folder, Store(f"{folder}/scratch.db") as store:
+        try:
+            return run_loop(serve(store))
+        except InterruptedRunError:
+            raise InterruptedRunError("interrupted") from None  # Its own words promise stored matches.
+
 
 def choices_of(bot: str, scripts: Sequence[Script], record: MatchRecord | None = None) -> list[list[Choice]]:
     """Launches the BOT once, and takes it through each script."""
     name, source = split_name(bot)
     program = find_program(source, Path.cwd())
 
-    async def ask(store: Store) -> list[list[Choice]]:
-        async with referee_server(store) as server, rehearsal(server.arena, name, program) as stage:
+    async def ask(arena: Arena) -> list[list[Choice]]:
+        async with rehearsal(arena, name, program) as stage:
             return [await stage.play(script, record) for script in scripts]
 
-    configure_logs(logging.ERROR)
-    with TemporaryDirectory() as folder, Store(f"{folder}/scratch.db") as store:
-        return run_loop(ask(store))
+    return on_scratch_referee(ask)
 
 
 def print_differences(bot: str, record: MatchRecord, seat: int, *, as_json: bool) -> None:

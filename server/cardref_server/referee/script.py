@@ -7,14 +7,19 @@ from dataclasses import dataclass
 from typing import Any
 
 from cardref.games.events import Event
+from cardref.games.game import Game
+from cardref.games.options import BaseOptions
 from cardref.games.state import AnyState
 from cardref_server.referee.link import Entrant, Link
 from cardref_server.referee.record import FAULTS, MatchRecord
 from cardref_server.referee.replay import Replay
+from cardref_server.referee.seeds import Seeds, secret_from
 from cardref_server.referee.settings import ClockSettings
 from cardref_server.referee.table import Setup, Table
 
 UNHURRIED = ClockSettings(move_time=60.0, time_bank=0.0, max_faults=1000, max_restarts=0)
+
+_SEEDS = Seeds(secret_from("rehearsal"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,15 +45,22 @@ class Choice:
     seconds: float
 
 
-class ScriptedTable(Table):
+class SoloTable(Table):
+    """One seat is a bot's. The referee moves for the others, through `play`, as it does after a forfeit."""
+
+    def __init__(self, setup: Setup, players: Sequence[str], bots_seat: int, link: Link) -> None:
+        links = [link if seat == bots_seat else _stand_in(name) for seat, name in enumerate(players)]
+        super().__init__(setup, links)
+        for seat, name in zip(self.seats, players, strict=True):
+            seat.bot = name
+            seat.forfeited = seat.index != bots_seat
+
+
+class ScriptedTable(SoloTable):
     def __init__(self, script: Script, link: Link) -> None:
         self.script = script
         self.choices: list[Choice] = []
-        links = [link if seat == script.seat else _stand_in(name) for seat, name in enumerate(script.players)]
-        super().__init__(script.setup, links)
-        for seat, name in zip(self.seats, script.players, strict=True):
-            seat.bot = name
-            seat.forfeited = seat.index != script.seat  # So the referee moves for it, through `play`.
+        super().__init__(script.setup, script.players, script.seat, link)
 
     def begin(self) -> tuple[AnyState, list[Event]]:
         return self.script.begin()
@@ -79,6 +91,22 @@ def script_of(record: MatchRecord, seat: int) -> Script:
     return Script(
         setup, record.bots, seat, lambda: game.deal(len(record.bots), options, record.deal_seed), actions
     )
+
+
+def setup_for(
+    game: Game, options: BaseOptions, seats: int, number: int, clock: ClockSettings, *, stacked: bool
+) -> Setup:
+    """For a match that is made up, and the same each time. A stacked deal has no seed to reveal."""
+    match_id = f"rehearsal-{number}"
+    bot_seeds = tuple(_SEEDS.bot(0, 0, seat) for seat in range(seats))
+    return Setup(
+        match_id, "", number, number, game, options, clock,
+        _SEEDS.deal(0, 0), _SEEDS.nonce(match_id), bot_seeds, shares_deal=stacked,
+    )  # fmt: skip
+
+
+def players_around(bot: str, bots_seat: int, seats: int) -> list[str]:
+    return [bot if seat == bots_seat else f"seat {seat}" for seat in range(seats)]
 
 
 def _stand_in(name: str) -> Link:

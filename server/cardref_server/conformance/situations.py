@@ -1,0 +1,126 @@
+"""What each line of the check does to the bot. Each raises FailedError, or returns a remark or nothing.
+
+Only a turn is answered, so the proof that a bot took anything else well is that it then plays one more.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from cardref.games import GAMES
+from cardref_server.conformance.candidate import Candidate, FailedError, during
+from cardref_server.conformance.rewrites import with_notices_of_no_match
+from cardref_server.conformance.scenes import Scene
+from cardref_server.conformance.table import SceneTable
+from cardref_server.conformance.tap import Rewrite
+from cardref_server.referee.link import Closure
+from cardref_server.referee.settings import ClockSettings
+
+_MOST_TURNS_IN_A_BATCH = 32
+_TIME_TO_HANG_UP = 0.05
+
+
+async def hello(bot: Candidate) -> str:
+    said = bot.hellos[0]
+    capacity = said.capacity if said.HasField("capacity") else 1
+    if not capacity:
+        raise FailedError("its capacity is 0, which means that it is leaving", "ask for 1 or more")
+    with during("after its hello", "keep both directions of the stream open, and read on past the welcome"):
+        await bot.watch(lambda: False, _TIME_TO_HANG_UP)
+    games = (game if game in GAMES else f"{game[:20]!r} (unknown, so ignored)" for game in said.games[:8])
+    manner = "parallel" if said.parallel else "serial"
+    return f"version {said.version!r}, plays {' and '.join(games)}, capacity {capacity}, {manner}"
+
+
+async def matches(scenes: Sequence[Scene], ordinary: Scene, bot: Candidate) -> None:
+    first, *others = scenes
+    await bot.play(first)
+    await _plays_on(bot, ordinary)
+    for scene in others:
+        await bot.play(scene)
+        await _plays_on(bot, ordinary)
+
+
+async def batch(ordinary: Scene, bot: Candidate) -> str:
+    link = await bot.room(ordinary.game.name)
+    count = min(link.capacity, _MOST_TURNS_IN_A_BATCH)
+    bot.tap.batching = True
+    await bot.finish([bot.deal(ordinary, link) for _ in range(count)])
+    await _plays_on(bot, ordinary)
+    return "" if count > 1 else "with one turn, since it takes one match at a time"
+
+
+async def rewritten(rewrite: Rewrite, ordinary: Scene, bot: Candidate) -> None:
+    bot.tap.rewrite = rewrite
+    await bot.play(ordinary)
+    await _plays_on(bot, ordinary)
+
+
+async def faults(ordinary: Scene, bot: Candidate) -> None:
+    bot.tap.rewrite, bot.tap.spoiling = with_notices_of_no_match, True
+    await bot.play(replace(ordinary, asks=2), bot.clock.model_copy(update={"max_faults": 2}))
+    bot.tap.spoiling = False
+    with during("after the seat had forfeited", "expect a forfeit's notice, and then an end with no events"):
+        await bot.play(ordinary)
+
+
+async def cut(ordinary: Scene, bot: Candidate) -> None:
+    # The turn stays on the clock while the bot is away.
+    clock = bot.clock.model_copy(update={"time_bank": bot.clock.time_bank + bot.patience})
+    table = await _left_waiting(bot, ordinary, clock)
+    process_ids = {said.process_id for said in bot.hellos}
+    with during("when its stream was cut"):
+        await _comes_back(bot, "the check has cut the stream: connect again")
+    if bot.hellos[-1].process_id not in process_ids:
+        raise FailedError("it came back with another process_id", "make the id once, when the process starts")
+    with during(
+        "after it had connected again",
+        "on a start that is marked resumed, build the seat anew, and answer its turn although the id is old",
+    ):
+        await bot.finish([table])
+    await _plays_on(bot, ordinary)
+
+
+async def shutdown(ordinary: Scene, reconnects: bool, bot: Candidate) -> str:
+    bot.abandon(await _left_waiting(bot, ordinary, bot.clock))
+    with during("after a match was abandoned", "expect an end that is marked abandoned and has no results"):
+        await bot.play(ordinary)
+    if not reconnects:
+        return "without coming back, which needs cut-stream"
+    bot.tap.refusals = 1
+    with during("when its first try to connect again was refused"):
+        await _comes_back(bot, "the referee is shutting down")
+    await bot.play(ordinary)
+    return ""
+
+
+async def ok_status(bot: Candidate) -> None:
+    streams = len(bot.hellos)
+    bot.hang_up(Closure.DONE, "")
+    if not await bot.poll(lambda: bot.exit_status is not None or len(bot.hellos) > streams, bot.patience):
+        raise FailedError(f"it was still running after {bot.patience:g} s")
+    if len(bot.hellos) > streams:
+        raise FailedError("it connected again")
+    if bot.exit_status:
+        raise FailedError(f"it exited with status {bot.exit_status}")
+
+
+async def _plays_on(bot: Candidate, ordinary: Scene) -> None:
+    with during("after the end of the match"):
+        await bot.play(ordinary)
+
+
+async def _left_waiting(bot: Candidate, scene: Scene, clock: ClockSettings) -> SceneTable:
+    """A table whose turn the bot has answered, but whose answer was lost on the way."""
+    bot.tap.losing = True
+    table = bot.deal(scene, await bot.room(scene.game.name), clock)
+    await bot.watch(lambda: bot.tap.lost)
+    bot.tap.losing = False
+    return table
+
+
+async def _comes_back(bot: Candidate, why: str) -> None:
+    streams = len(bot.hellos)
+    bot.hang_up(Closure.COME_BACK, why)
+    await bot.expect(lambda: len(bot.hellos) > streams, "it did not connect again")

@@ -1,0 +1,53 @@
+"""A table that plays a scene. The bot's own choices are played, so what it remembers of them stays true."""
+
+from __future__ import annotations
+
+from collections import deque
+from random import Random
+from typing import Any
+
+from cardref.games.events import Event
+from cardref.games.state import AnyState
+from cardref_server.conformance.scenes import Scene
+from cardref_server.referee.link import Link
+from cardref_server.referee.record import IncidentKind, MatchRecord
+from cardref_server.referee.script import SoloTable, players_around, setup_for
+from cardref_server.referee.settings import ClockSettings
+
+# The first action never challenges, bluffs or misses a call, and the bot should hear of all three.
+_CHANCE_OF_A_WHIM = 0.2
+
+
+class SceneTable(SoloTable):
+    def __init__(self, scene: Scene, number: int, clock: ClockSettings, link: Link) -> None:
+        self.scene = scene
+        self.seconds: list[float] = []
+        """For each of the bot's decisions."""
+        self._moves = deque(map(scene.game.action, scene.moves))
+        self._whims = Random(number)
+        setup = setup_for(scene.game, scene.rules, scene.seats, number, clock, stacked=bool(scene.hands))
+        super().__init__(setup, players_around(link.entrant.name, scene.seat, scene.seats), scene.seat, link)
+
+    def begin(self) -> tuple[AnyState, list[Event]]:
+        return self.scene.begin(self.setup.deal_seed)
+
+    def play(self, action: Any, seconds: float) -> None:
+        bot = self.seats[self.scene.seat]
+        if bot.forfeited:
+            super().play(action, seconds)
+        elif self.state.seat == bot.index:
+            self.seconds.append(seconds)
+            bot.forfeited = len(self.seconds) == self.scene.asks
+            super().play(action, seconds)
+        elif self._moves:
+            super().play(self._moves.popleft(), seconds)
+        else:
+            whim = self._whims.random() < _CHANCE_OF_A_WHIM
+            super().play(self._whims.choice(self.state.legal) if whim else action, seconds)
+
+    def record(self, started_ms: int, ended_ms: int) -> MatchRecord:
+        """A seat that the referee only moved for has not forfeited."""
+        forfeits = {incident.seat for incident in self.incidents if incident.kind is IncidentKind.FORFEIT}
+        for seat in self.seats:
+            seat.forfeited = seat.index in forfeits
+        return super().record(started_ms, ended_ms)
