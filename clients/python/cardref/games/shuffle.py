@@ -48,24 +48,21 @@ def _picks(key: bytes, count: int) -> Iterator[int]:
     """Uniform numbers below `count`, then below `count - 1`, and so on down to below 2."""
     bounds = range(count, 1, -1)
     words = _words(key, len(bounds))
-    if max(words, default=0) + count <= _WORD_VALUES:
-        return map(mod, words, bounds)  # The usual case: no word is high enough to be passed over.
-    return _picks_passing_over(key, bounds)
+    if words and max(words) + count > _WORD_VALUES:
+        words = _passing_over(key, words, count)
+    return map(mod, words, bounds)
 
 
-def _picks_passing_over(key: bytes, bounds: range) -> Iterator[int]:
-    words: tuple[int, ...] = ()
-    used = 0
-    for bound in bounds:
-        while True:
-            if used == len(words):
-                words = _words(key, used + len(bounds) + 8)
-            word = words[used]
+def _passing_over(key: bytes, words: tuple[int, ...], count: int) -> tuple[int, ...]:
+    """Drops each word past the last whole multiple of its bound, which would favour the low places."""
+    place, used = 0, len(words)
+    while place < len(words):
+        if words[place] + _WORD_VALUES % (count - place) < _WORD_VALUES:
+            place += 1
+        else:
             used += 1
-            # Words past the last whole multiple would favour the low places.
-            if word < _WORD_VALUES - _WORD_VALUES % bound:
-                yield word % bound
-                break
+            words = words[:place] + words[place + 1 :] + _words(key, used)[-1:]
+    return words
 
 
 def _words(key: bytes, count: int) -> tuple[int, ...]:

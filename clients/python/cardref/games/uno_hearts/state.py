@@ -20,7 +20,8 @@ from cardref.games.uno_hearts.view import Phase, View
 _CARDS_GIVEN = 3
 _MOON_POINTS = 20
 _YELLOW_13 = Card("Y13")
-_ROTATORS = frozenset({Card("G8"), Card("P8")})
+_NOTABLE = frozenset({Card("G8"), Card("P8"), *(card for card in DECK if card.points or not card.suit)})
+"""The cards that do something to the taker of a trick: rotate, score or make them draw."""
 _STRENGTH = {card: 2 * card.number + (card.suit is None) for card in DECK}  # H7
 
 # Looking up an enum's member, or making a frozen event, costs as much as the rest of a plain move.
@@ -32,12 +33,13 @@ _PLAYED = {
     if play.card and play.suit
 }
 _TOOK = [[ev.Took(seat, points) for seat in _SEATS] for points in range(_YELLOW_13.points + len(_SEATS))]
+_PLAY_OF = {card: (play,) for card, play in PLAY.items()}
 _rotated = cache(ev.Rotated)
 
 # A set of suits is four bits, so that a wild's plays can be looked up by the suits that it may not name.
 _BITS = {suit: 1 << place for place, suit in enumerate(Suit)}
 _HEARTS_BIT = _BITS[Suit.HEARTS]
-_SUIT_BITS = {card: _BITS[card.suit] for card in DECK if card.suit}
+_PLAY_AND_BIT = {card: (PLAY.get(card), _BITS[card.suit] if card.suit else 0) for card in DECK}
 _WILD_PLAYS = {
     card: [tuple(play for suit, play in plays.items() if not held & _BITS[suit]) for held in range(16)]
     for card, plays in PLAY_WILD.items()
@@ -137,13 +139,11 @@ class State(BaseState[Card, Action, View, Options]):
             return events
         self.seat = seat = (seat + 1) % self.seats
         hand, led = self.hands[seat], trick[0].suit
-        following = []
+        following: tuple[Action, ...] = ()
         for card in hand:
             if card.suit is led:
-                following.append(PLAY[card])
-            elif following:
-                break  # The hand is sorted, so that was the last of them.
-        self.legal = tuple(following or _any_play(hand))  # H4
+                following += _PLAY_OF[card]
+        self.legal = following or _any_play(hand)  # H4
         return events
 
     def _ask_to_give(self, seat: int) -> None:
@@ -174,7 +174,7 @@ class State(BaseState[Card, Action, View, Options]):
         self.seat = seat
         self.phase = _PLAY
         hand = self.hands[seat]
-        self.legal = tuple(_any_play(hand, 0 if self.hearts_free else _HEARTS_BIT) or _any_play(hand))
+        self.legal = _any_play(hand, 0 if self.hearts_free else _HEARTS_BIT) or _any_play(hand)
 
     def _take_trick(self, events: list[Event]) -> None:
         """H7 to H11."""
@@ -186,13 +186,14 @@ class State(BaseState[Card, Action, View, Options]):
         for play in trick:
             card = play.card
             taken.append(card)
-            points += card.points
-            if card.suit is None:
-                owed += card.number
-            elif card in _ROTATORS:
-                rotates = True
-            if play.suit is led and _STRENGTH[card] > best:
-                best, taker = _STRENGTH[card], play.seat
+            if card in _NOTABLE:
+                points += card.points
+                if card.suit is None:
+                    owed += card.number
+                elif not card.points:
+                    rotates = True
+            if play.suit is led and (strength := _STRENGTH[card]) > best:
+                best, taker = strength, play.seat
         self.trick = ()
         events.append(_TOOK[points][taker])
         if owed and self.pile:
@@ -242,14 +243,15 @@ class State(BaseState[Card, Action, View, Options]):
         self._close_round(max(self.scores) >= self.options.target, self.scores, events)
 
 
-def _any_play(hand: list[Card], barred: int = 0) -> list[Action]:
+def _any_play(hand: list[Card], barred: int = 0) -> tuple[Action, ...]:
     """Every natural card, and each wild as each suit that the hand lacks (H5), but no `barred` suit."""
     plays: list[Action] = []
     held = barred
     for card in hand:
-        if card.suit is None:
+        play, bit = _PLAY_AND_BIT[card]
+        if play is None:
             plays += _WILD_PLAYS[card][held]  # Wilds sort last, so `held` is complete.
-        elif (bit := _SUIT_BITS[card]) != barred:
-            plays.append(PLAY[card])
+        elif bit != barred:
+            plays.append(play)
             held |= bit
-    return plays
+    return tuple(plays)
