@@ -1,0 +1,13 @@
+"""PettingZoo environments for both games, and their encoding for live turns. See docs/lab.md."""
+
+try:
+    from cardref.rl.environment import Env
+except ModuleNotFoundError as error:
+    if error.name not in ("gymnasium", "pettingzoo"):
+        raise
+    raise ModuleNotFoundError(
+        f"cardref.rl needs {error.name}: install cardref with its extra, as 'cardref[rl]'", name=error.name
+    ) from None
+from cardref.rl.encoder import Encoder
+
+__all__ = ["Encoder", "Env"]
