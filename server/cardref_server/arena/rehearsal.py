@@ -10,8 +10,11 @@ from cardref_server.arena.arena import Arena
 from cardref_server.arena.supervisor import Supervisor
 from cardref_server.errors import CardrefError, UsageError
 from cardref_server.launch.program import Program
+from cardref_server.referee.link import Link
 from cardref_server.referee.record import MatchRecord
 from cardref_server.referee.script import UNHURRIED, Choice, Script, ScriptedTable
+
+_POLL_SECONDS = 0.01
 
 
 class Rehearsal:
@@ -22,24 +25,35 @@ class Rehearsal:
 
     async def play(self, script: Script, record: MatchRecord | None = None) -> list[Choice]:
         """The bot hears `record`'s result at the end, if there is one."""
-        arena, entrant, game = self._arena, self._supervisor.entrant, script.setup.game.name
-        link = entrant.link_with_room(game)
-        if link is None and entrant.links:
-            raise UsageError(f"bot {entrant.name} does not play {game}: choose another bot")
+        arena = self._arena
+        table = ScriptedTable(script, await self._free_link(script.setup.game.name))
         finished: asyncio.Future[str] = asyncio.get_running_loop().create_future()
-        if link is not None:
-            table = ScriptedTable(script, link)
-            arena.book(table, lambda: finished.set_result(""))
+        arena.book(table, lambda: finished.set_result(""))
         await arena.until(
             asyncio.ensure_future(asyncio.wait([finished, self.lost], return_when="FIRST_COMPLETED"))
         )
         if not finished.done():
-            printed = self._supervisor.last_words().strip().rpartition("\n")[2]
-            raise CardrefError(
-                f"bot {entrant.name} stopped answering ({self.lost.result()}); it last printed {printed!r}"
-            )
+            raise self._loss()
         arena.close_table(table, record)
         return table.choices
+
+    async def _free_link(self, game: str) -> Link:
+        """Waits for a bot that is connecting again, or silent after a timeout, until it is given up."""
+        entrant = self._supervisor.entrant
+        while (link := entrant.link_with_room(game)) is None:
+            if entrant.links and not any(game in link.games for link in entrant.links):
+                raise UsageError(f"bot {entrant.name} does not play {game}: choose another bot")
+            if self.lost.done():
+                raise self._loss()
+            await self._arena.until(asyncio.ensure_future(asyncio.sleep(_POLL_SECONDS)))
+        return link
+
+    def _loss(self) -> CardrefError:
+        name = self._supervisor.entrant.name
+        printed = self._supervisor.last_words().strip().rpartition("\n")[2]
+        return CardrefError(
+            f"bot {name} stopped answering ({self.lost.result()}); it last printed {printed!r}"
+        )
 
 
 @asynccontextmanager

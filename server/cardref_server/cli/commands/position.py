@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Annotated, Any, TextIO
 
 import typer
@@ -20,6 +20,9 @@ def command(
     file: Annotated[
         str, typer.Argument(metavar="FILE", help="JSON Lines, a position on each; - is standard input.")
     ],
+    bot: Annotated[
+        str | None, typer.Option("--bot", metavar="BOT", help='Add what this bot would do, as "chosen".')
+    ] = None,
 ) -> None:
     """Say what the rules allow after a stacked deal and some moves.
 
@@ -27,16 +30,28 @@ def command(
 
     A line that is refused is answered with "error", and the exit status is then 1.
     """
-    refused = False
-    for line in _lines(file):
-        try:
-            answer = play_position(_parsed(line)).answer()
-        except PositionError as error:
-            answer, refused = error.answer(), True
+    lines = map(_answered, _lines(file))
+    answers: Iterable[dict[str, Any]] = (answer for _, answer in lines)
+    if bot is not None:
+        from cardref_server.cli.position_bot import with_choices  # Loads the whole referee.
+
+        answers = with_choices(bot, lines)
+    failed = False
+    for answer in answers:
+        failed = failed or "error" in answer or "fault" in answer
         # A program on the other end of a pipe may wait for each answer.
         print(json.dumps(answer), flush=True)
-    if refused:
+    if failed:
         raise typer.Exit(1)
+
+
+def _answered(line: str) -> tuple[object, dict[str, Any]]:
+    """The position as it was written, and its answer."""
+    try:
+        written = _parsed(line)
+        return written, play_position(written).answer()
+    except PositionError as error:
+        return None, error.answer()
 
 
 def _lines(file: str) -> Iterator[str]:
