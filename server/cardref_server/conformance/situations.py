@@ -34,12 +34,11 @@ async def hello(bot: Candidate) -> str:
 
 
 async def matches(scenes: Sequence[Scene], ordinary: Scene, bot: Candidate) -> None:
-    first, *others = scenes
-    await bot.play(first)
-    await _plays_on(bot, ordinary)
-    for scene in others:
+    for scene in scenes:
         await bot.play(scene)
-        await _plays_on(bot, ordinary)
+        await _plays_on(
+            bot, ordinary, "expect any event in an end, do not answer it, and stay for the next match"
+        )
 
 
 async def batch(ordinary: Scene, bot: Candidate) -> str:
@@ -106,8 +105,8 @@ async def ok_status(bot: Candidate) -> None:
         raise FailedError(f"it exited with status {bot.exit_status}")
 
 
-async def _plays_on(bot: Candidate, ordinary: Scene) -> None:
-    with during("after the end of the match"):
+async def _plays_on(bot: Candidate, ordinary: Scene, remedy: str = "") -> None:
+    with during("after the end of the match", remedy):
         await bot.play(ordinary)
 
 
