@@ -59,6 +59,7 @@ class Cardref:
         self.folder = folder
         self.command = command
         self.env = {name: value for name, value in os.environ.items() if not name.startswith("CARDREF_")}
+        self.env.pop("PYTHONDONTWRITEBYTECODE", None)  # Or each process would compile the project again.
         self._started = []
 
     def __enter__(self):
@@ -120,3 +121,7 @@ class Cardref:
 def by_bot(report):
     """The standings of a --json report, by name."""
     return {row["bot"]: row for row in report["standings"]}
+
+
+def misbehaving(name):
+    return str(ROOT / "tests" / "misbehaving" / f"{name}.py")

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import gc
 import importlib
 import os
 import pkgutil
 import sys
-from importlib.metadata import version
 from typing import Annotated
 
 import typer
@@ -18,6 +18,8 @@ from cardref_server.names import printable
 
 def _print_version(asked: bool) -> None:
     if asked:
+        from importlib.metadata import version
+
         print(f"cardref {version('cardref')}")
         raise typer.Exit
 
@@ -39,6 +41,7 @@ def main() -> None:
     )
     app.callback()(_root)
     names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
+    gc.disable()  # What is loaded now stays for good, so looking through it, now or later, is wasted.
     # Loading only the command that was asked for keeps the others' libraries out of its start-up time.
     for name in [name for name in names if [name] == sys.argv[1:2]] or names:
         module = importlib.import_module(f"{commands.__name__}.{name}")
@@ -46,6 +49,9 @@ def main() -> None:
             app.add_typer(module.app, name=name)
         else:
             app.command(name)(module.command)
+    gc.freeze()
+    gc.set_threshold(20_000)
+    gc.enable()
     try:
         app(prog_name="cardref")
     except CardrefError as error:

@@ -16,8 +16,8 @@ from cardref_server.errors import UsageError
 from cardref_server.names import MAX_NAME_LENGTH, checked_name
 
 _COMMAND = "cmd:"
-# The name is as short as it can be, so that an = inside a command stays there.
-_NAMED = re.compile(r"(?!cmd:)(?P<name>.+?)=(?P<source>cmd:.*|[^=]+)", re.DOTALL)
+# The name is as short as it can be, and has no slash, so that an = in a command or a path stays there.
+_NAMED = re.compile(r"(?!cmd:)(?P<name>[^/]+?)=(?P<source>cmd:.*|[^=]+)", re.DOTALL)
 _NUMBER_ROOM = 4
 
 
@@ -76,7 +76,9 @@ def split_name(argument: str) -> tuple[str, str]:
         name, source = named["name"], named["source"]
     elif argument.startswith(_COMMAND):
         words = _words(argument)
-        script = next((word for word in words if Path(word).suffix and not word.startswith("-")), words[0])
+        script = next(
+            (word for word in words if Path(word).suffix[1:].isalpha() and word[0] != "-"), words[0]
+        )
         name, source = Path(script).stem[:MAX_NAME_LENGTH], argument
     else:
         name, source = Path(argument).stem[:MAX_NAME_LENGTH], argument

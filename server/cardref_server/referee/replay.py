@@ -46,6 +46,10 @@ class Replay:
             raise CardrefError(f"match {record.id} has no moves: it was forfeited before the deal")
         game = GAMES.get(record.game)
         if game is None or game.rules_version != record.rules_version:
+            if record.digest() != record.hash:
+                raise AlteredError(
+                    record.id, "the game or its rules version is not the one that was recorded"
+                )
             rules = f"version {record.rules_version} of the rules of {record.game}"
             raise CardrefError(f"match {record.id} needs {rules}: upgrade cardref")
         self.game = game

@@ -132,7 +132,7 @@ class Matches:
             if row is None:
                 raise NotFoundError(f"there is no match {match_id[:80]!r}: `cardref replay` lists them")
             seat_rows = self._seats_of([match_id])[match_id]
-            return MatchRecord(
+            record = MatchRecord(
                 **{name: getattr(row, name) for name in _PLAIN},
                 run=row.run_id,
                 result=_result(row, seat_rows),
@@ -141,7 +141,9 @@ class Matches:
                     Incident(m, s, IncidentKind(kind), detail) for m, s, kind, detail in row.incidents
                 ),
             )
-        except (TypeError, ValueError):
+            record.digest()  # SQLite lets any column hold anything, and this touches them all.
+            return record
+        except (AttributeError, TypeError, ValueError):
             raise AlteredError(
                 match_id, "a value in the record is not of the kind that is stored there"
             ) from None
