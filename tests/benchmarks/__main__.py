@@ -21,6 +21,7 @@ def main(wanted):
         if hasattr(module, "run"):
             print(f"\n{name}: {module.__doc__.splitlines()[0]}", flush=True)
             with TemporaryDirectory() as folder, Cardref(Path(folder)) as bench.cardref:
+                bench.cardref.quick = False
                 module.run(bench)
     print(f"\nMissed: {'; '.join(bench.missed)}" if bench.missed else "\nEvery target is met.")
     return bool(bench.missed)

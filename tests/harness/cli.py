@@ -7,8 +7,10 @@ import subprocess
 import sys
 import textwrap
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
+from tests.harness import forked
 from tests.harness.waiting import PATIENCE, wait_for
 
 ROOT = Path(__file__).parents[2]
@@ -58,6 +60,8 @@ class Cardref:
     def __init__(self, folder, command=COMMAND):
         self.folder = folder
         self.command = command
+        self.quick = command == COMMAND
+        """Whether a command that is waited for is forked, already loaded. One from `start` never is."""
         self.env = {name: value for name, value in os.environ.items() if not name.startswith("CARDREF_")}
         self.env.pop("PYTHONDONTWRITEBYTECODE", None)  # Or each process would compile the project again.
         self._started = []
@@ -72,15 +76,9 @@ class Cardref:
 
     def __call__(self, *arguments, status=0, env=None, input=""):
         """Runs it to its end, and checks the exit status unless that is None."""
-        done = subprocess.run(
-            [self.command, *map(str, arguments)],
-            cwd=self.folder,
-            env=self.env | (env or {}),
-            input=input,
-            capture_output=True,
-            text=True,
-            timeout=2 * PATIENCE,
-        )
+        run = forked.run if self.quick else partial(subprocess.run, capture_output=True, text=True)
+        command = [self.command, *map(str, arguments)]
+        done = run(command, cwd=self.folder, env=self.env | (env or {}), input=input, timeout=2 * PATIENCE)
         assert status in (None, done.returncode), f"exit {done.returncode}\n{done.stdout}\n{done.stderr}"
         return done
 

@@ -32,10 +32,14 @@ def _root(
     """A referee for bot competitions in classic UNO and UNO Hearts."""
 
 
-def main() -> None:
-    # Before gRPC loads. Its own log would put lines that help nobody beside ours, and nothing here forks.
+def prepare_grpc() -> None:
+    """Before gRPC loads. Its own log would put lines that help nobody beside ours, and nothing here forks."""
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
     os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
+
+
+def main() -> None:
+    prepare_grpc()
     app = typer.Typer(
         no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
     )
