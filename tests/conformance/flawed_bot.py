@@ -27,7 +27,7 @@ def hello():
     games = [game for game in ("uno", "uno-hearts") if f"no-{game}" not in FLAWS]
     return pb.Hello(
         games=["UNO"] if "misspells-the-game" in FLAWS else games,
-        capacity=1 if "one-at-a-time" in FLAWS else 100,
+        capacity=1 if "one-at-a-time" in FLAWS else 2,
         process_id=uuid.uuid4().hex if "changes-its-id" in FLAWS else PROCESS_ID,
     )
 

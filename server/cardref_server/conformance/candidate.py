@@ -25,6 +25,7 @@ from cardref_server.referee.settings import ClockSettings
 from cardref_server.store.runs import now_ms
 
 _POLL_SECONDS = 0.005
+_HELLO_POLL_SECONDS = 0.1
 _LEAST_PATIENCE = 2.0
 
 
@@ -101,7 +102,8 @@ class Candidate:
         self._launch = self._new_launch()
         starting = asyncio.create_task(self._launch.start())
         try:
-            await self.poll(lambda: starting.done() or self.hellos or self.tap.complaint, math.inf)
+            while not (starting.done() or self.hellos or self.tap.complaint):
+                await asyncio.wait([starting], timeout=_HELLO_POLL_SECONDS)
         finally:
             starting.cancel()
             (error,) = await asyncio.gather(starting, return_exceptions=True)
