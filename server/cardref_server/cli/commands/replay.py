@@ -28,6 +28,9 @@ def command(
         str | None, typer.Option("--bot", metavar="BOT", help="Show where this bot now chooses differently.")
     ] = None,
     export: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the match to this file.")] = None,
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the match as one web page, to share.")
+    ] = None,
     run: Annotated[str | None, typer.Option(metavar="ID", help="List only this run's matches.")] = None,
     limit: Annotated[int, typer.Option(metavar="N", min=1, max=10_000, help="List the newest N.")] = 20,
     as_json: options.Json = False,
@@ -35,7 +38,7 @@ def command(
 ) -> None:
     """List the stored matches, or show one move by move."""
     if match is None:
-        if seat or bot or export:
+        if seat or bot or export or html:
             raise UsageError(
                 "there is no MATCH to show: give an id from the list that `cardref replay` prints"
             )
@@ -50,13 +53,15 @@ def command(
         if seat not in record.bots:
             raise UsageError(f"no bot called {seat!r} played this match: say whose turns to take with --seat")
     index = None if seat is None else records.find_seat(record, seat)
-    if export is not None:
+    if export is not None or html is not None:
         if index is not None:
             raise UsageError("an export holds the whole match: leave out --seat and --bot")
-        try:
-            export.write_text(export_text(record))
-        except OSError as error:
-            raise CardrefError(f"cannot write {export} ({error.strerror}): choose another place") from None
+        if export is not None:
+            _write(export, export_text(record).encode())
+        if html is not None:
+            from cardref_server.web.standalone import standalone_page  # Loads the web server.
+
+            _write(html, standalone_page(record))
     elif bot is not None and index is not None:
         from cardref_server.cli.second_opinion import print_differences  # Loads the whole referee.
 
@@ -65,3 +70,10 @@ def command(
         print(json.dumps(records.match_json(record, index)))
     else:
         records.print_match(record, index)
+
+
+def _write(path: Path, content: bytes) -> None:
+    try:
+        path.write_bytes(content)
+    except OSError as error:
+        raise CardrefError(f"cannot write {path} ({error.strerror}): choose another place") from None

@@ -4,59 +4,82 @@ from __future__ import annotations
 
 import asyncio
 import logging
+from contextlib import nullcontext
 from typing import Annotated
 
 import structlog
 import typer
 
 from cardref_server.cli import options
+from cardref_server.cli.pages import serving_page
 from cardref_server.cli.running import run_loop
-from cardref_server.referee.settings import Limits
 from cardref_server.rpc.access import admin_token_from_environment
 from cardref_server.rpc.listening import DEFAULT_ADDRESS, Listening, listening_at
 from cardref_server.rpc.server import referee_server
+from cardref_server.rpc.spectator_service import SpectatorService
 from cardref_server.rpc.tournament_service import TournamentService
 from cardref_server.store import Store
 from cardref_server.telemetry.logs import configure_logs
+from cardref_server.web.gallery import Gallery, ServiceLimits
+from cardref_server.web.site import site
 
 _log = structlog.get_logger()
 
 
 def command(
     listen: options.Listen = DEFAULT_ADDRESS,
+    web: Annotated[
+        str, typer.Option(metavar="HOST:PORT|off", help="Where the web page is served.")
+    ] = "127.0.0.1:7708",
     tls: options.Tls = None,
     tls_key: options.TlsKey = None,
     insecure: options.Insecure = False,
     limit: Annotated[
         list[str] | None,
-        typer.Option(metavar="K=V", help=f"Change a limit: {', '.join(Limits.model_fields)}."),
+        typer.Option(metavar="K=V", help=f"Change a limit: {', '.join(ServiceLimits.model_fields)}."),
     ] = None,
     db: options.Db = options.DEFAULT_DB,
 ) -> None:
     """Run the referee for bots that dial in. Set CARDREF_ADMIN_TOKEN to allow the organiser's calls."""
-    limits = options.from_flags(Limits, "limit", **options.pairs("--limit", limit))
+    limits = options.from_flags(ServiceLimits, "limit", **options.pairs("--limit", limit))
     admin_token = admin_token_from_environment()
     configure_logs(logging.INFO)
-    with Store(db) as store:
+    with Store(db) as store, Gallery(store, limits) as gallery:
         listening = listening_at(listen, tls, tls_key, insecure, store.database.folder)
+        page = None if web == "off" else listening_at(web, tls, tls_key, insecure, store.database.folder)
         stop = asyncio.Event()
-        run_loop(_serve(store, limits, listening, admin_token, stop), first_signal=stop.set)
+        run_loop(_serve(store, gallery, listening, page, admin_token, stop), first_signal=stop.set)
 
 
 async def _serve(
-    store: Store, limits: Limits, listening: Listening, admin_token: str | None, stop: asyncio.Event
+    store: Store,
+    gallery: Gallery,
+    listening: Listening,
+    page: Listening | None,
+    admin_token: str | None,
+    stop: asyncio.Event,
 ) -> None:
-    tournaments = TournamentService()
+    tournaments, limits = TournamentService(), gallery.limits
+    services = [tournaments.add_to, SpectatorService(gallery).add_to]
     async with (
         referee_server(
-            store, limits, listening, admin_token=admin_token, services=[tournaments.add_to], lasting=True
+            store, limits, listening, admin_token=admin_token, services=services, lasting=True
         ) as server,
+        serving_page(site(gallery), page, "--web", limits) if page else nullcontext() as url,
         tournaments.director.running(),
     ):
+        gallery.tables = server.arena.referee.tables
         identity = listening.identity
         private = (
             {"give_bots_as_CARDREF_CA": str(identity.authority)} if identity and identity.authority else {}
         )
-        _log.info("listening", address=server.address, tls=bool(identity), admin=bool(admin_token), **private)
+        _log.info(
+            "listening",
+            address=server.address,
+            web=url,
+            tls=bool(identity),
+            admin=bool(admin_token),
+            **private,
+        )
         await server.arena.until(asyncio.ensure_future(stop.wait()))
         _log.info("stopping")

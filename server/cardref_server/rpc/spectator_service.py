@@ -1,0 +1,91 @@
+"""`SpectatorService`: the gallery over gRPC, open to all."""
+
+from __future__ import annotations
+
+import asyncio
+from functools import partial
+from typing import Any
+
+import grpc
+
+from cardref.codec import CODECS
+from cardref.codec.encode import field_of, headers
+from cardref.codec.game import GameCodec
+from cardref.v1 import spectator_pb2 as pb
+from cardref.v1.referee_pb2 import SeatResult
+from cardref_server.arena.arena import Arena
+from cardref_server.errors import LimitError
+from cardref_server.rpc.access import Access
+from cardref_server.rpc.statuses import Context, errors_as_statuses
+from cardref_server.web.gallery import STALLED_SECONDS, Gallery
+from cardref_server.web.showing import Showing, Step
+
+_NAME = str(pb.DESCRIPTOR.services_by_name["SpectatorService"].full_name)
+_MOVE = headers(field_of(pb.WatchedMoves, "moves"))
+_MOVES = headers(field_of(pb.WatchMatchResponse, "moves"))
+
+
+class SpectatorService:
+    def __init__(self, gallery: Gallery) -> None:
+        self._gallery = gallery
+
+    def add_to(self, server: grpc.aio.Server, arena: Arena, access: Access) -> str:
+        handlers: dict[str, grpc.RpcMethodHandler[Any, Any]] = {
+            "ListLiveMatches": grpc.unary_unary_rpc_method_handler(
+                self._list, pb.ListLiveMatchesRequest.FromString, pb.ListLiveMatchesResponse.SerializeToString
+            ),
+            "WatchMatch": grpc.unary_stream_rpc_method_handler(self._watch, pb.WatchMatchRequest.FromString),
+        }
+        server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(_NAME, handlers)])
+        return _NAME
+
+    async def _list(self, request: pb.ListLiveMatchesRequest, context: Context) -> pb.ListLiveMatchesResponse:
+        async with errors_as_statuses(context):
+            live = await self._gallery.live(request.tournament)
+            matches = [pb.LiveMatch(match_id=m.id, bots=m.bots, round=m.round, scores=m.scores) for m in live]
+            return pb.ListLiveMatchesResponse(matches=matches)
+
+    async def _watch(self, request: pb.WatchMatchRequest, context: Context) -> None:
+        async with errors_as_statuses(context):
+            with self._gallery.place():
+                _, showing = await self._gallery.match(request.match_id)
+                codec = CODECS[showing.game.name]
+                await _write(context, _start(showing, codec))
+                async for moves in self._gallery.follow(showing, partial(_move, codec)):
+                    if body := b"".join(moves):
+                        await _write(context, _MOVES[len(body)] + body)
+                await _write(context, _end(showing))
+
+
+async def _write(context: Context, message: bytes) -> None:
+    try:
+        async with asyncio.timeout(STALLED_SECONDS):
+            await context.write(message)
+    except TimeoutError:
+        raise LimitError(
+            f"the stream was not read for {STALLED_SECONDS} s: watch again, and read it"
+        ) from None
+
+
+def _start(showing: Showing, codec: GameCodec) -> bytes:
+    stored = pb.DISCLOSURE_RESULT if showing.sealed else pb.DISCLOSURE_FULL
+    start = pb.WatchedStart(
+        match_id=showing.id, bots=showing.bots, disclosure=pb.DISCLOSURE_PUBLIC if showing.live else stored
+    )
+    start.MergeFromString(codec.encode_options(showing.options))
+    return pb.WatchMatchResponse(start=start).SerializeToString()
+
+
+def _move(codec: GameCodec, step: Step) -> bytes:
+    """A watched move has the field numbers of a turn, so the codec serves. It hides nothing more."""
+    events = b"".join(codec.heard[event][2] for event in step.events)
+    body = pb.WatchedMove(number=step.move).SerializeToString() + codec.encode_turn(events, step.view, ())
+    return _MOVE[len(body)] + body
+
+
+def _end(showing: Showing) -> bytes:
+    results = [
+        SeatResult(bot=s.bot, score=s.score, rank=s.rank, faults=s.faults, forfeited=s.forfeited)
+        for s in (showing.result.seats if showing.result else ())
+    ]
+    return pb.WatchMatchResponse(end=pb.WatchedEnd(results=results)).SerializeToString()

@@ -1,0 +1,135 @@
+"""One run's standings, their history and its bracket, brought up to date from the results stored since."""
+
+from __future__ import annotations
+
+import time
+from array import array
+from bisect import bisect_left
+from collections import defaultdict
+from dataclasses import asdict
+from typing import Any
+
+from cardref_server.store import Store
+from cardref_server.store.browsing import Browsing
+from cardref_server.store.matches import MatchSummary
+from cardref_server.tournament.formats import schedule_for
+from cardref_server.tournament.formats.knockout import Knockout
+from cardref_server.tournament.spec import Spec
+from cardref_server.tournament.standings import Row, Standings, Tally
+
+_MATCHES_AT_ONCE = 2000
+_SECONDS_AT_ONCE = 0.5
+_MOST_POINTS_IN_TIME = 40
+_MOST_LINES = 8
+_MOST_COMPARED = 16
+
+
+class Board:
+    def __init__(self, store: Store, run_id: str) -> None:
+        self._store = store
+        self._browsing = Browsing(store.database)
+        self._run = store.runs.get(run_id)
+        spec = Spec.model_validate(self._run.spec)
+        self._schedule = schedule_for(spec)
+        self.tally = Tally(spec.bots)
+        self._standings = self.tally.standings()
+        self._serial = 0
+        self._behind = False
+        self._stored = store.matches.count(run_id)
+        self._stride = self._stored // _MOST_POINTS_IN_TIME + 1
+        self._history: list[tuple[int, dict[tuple[str, str], Row]]] = []
+        """The standings after every `_stride` matches. When it is full, every other point goes."""
+        self._serials: dict[tuple[str, bool], array[int]] = defaultdict(lambda: array("q"))
+        """Each bot's matches, and those in which it was at fault. No index of the store gives these."""
+
+    def catch_up(self) -> None:
+        """Does a bounded amount of work. Until that is enough, the board says that it is counting."""
+        run = self._store.runs.get(self._run.id)
+        if run.spec != self._run.spec and not isinstance(self._schedule, Knockout):
+            self._schedule = schedule_for(Spec.model_validate(run.spec))  # It was given more matches.
+        self._run = run
+        deadline = time.monotonic() + _SECONDS_AT_ONCE
+        while True:
+            fresh = self._browsing.matches_after(run.id, self._serial, limit=_MATCHES_AT_ONCE)
+            for match in fresh:
+                self._add(match)
+            self._behind = len(fresh) == _MATCHES_AT_ONCE
+            if not self._behind or time.monotonic() > deadline:
+                break
+        if not self._behind and self._standings.matches != self.tally.matches:
+            self._standings = self.tally.standings()
+
+    def overview(self) -> dict[str, Any]:
+        standings, schedule = self._standings, self._schedule
+        withdrawn = self._store.runs.withdrawals(self._run.id)
+        compared = range(min(len(standings.rows), _MOST_COMPARED))
+        return {
+            "counting": self._behind,
+            "counted": self.tally.matches,
+            "matches": max(self.tally.matches, self._stored),
+            "total": schedule.total,
+            "decisions": standings.decisions,
+            "rows": [self._row(row) | {"withdrawn": row.bot in withdrawn} for row in standings.rows],
+            "history": [self._line(row) for row in standings.rows[:_MOST_LINES]],
+            "head_to_head": [[_meeting(standings, one, other) for other in compared] for one in compared],
+            "bracket": schedule.bracket() if isinstance(schedule, Knockout) else None,
+        }
+
+    def bot(self, name: str) -> list[dict[str, Any]]:
+        """An entry for each of the bot's versions."""
+        standings = self._standings
+        return [
+            {
+                **self._row(row),
+                "place": index + 1,
+                "history": self._line(row),
+                "opponents": [
+                    {"bot": other.bot, "label": standings.label(other), **meeting}
+                    for at, other in enumerate(standings.rows)
+                    if (meeting := _meeting(standings, index, at))
+                ][:_MOST_COMPARED],
+            }
+            for index, row in enumerate(standings.rows)
+            if row.bot == name
+        ]
+
+    def serials(self, bot: str, faults: bool, before: int | None, limit: int) -> list[int]:
+        """The newest of the bot's matches before that serial."""
+        own = self._serials.get((bot, faults), array("q"))
+        end = len(own) if before is None else bisect_left(own, before)
+        return own[max(0, end - limit) : end].tolist()
+
+    def _add(self, match: MatchSummary) -> None:
+        self._serial = match.serial
+        self.tally.add(match.result)
+        if isinstance(self._schedule, Knockout):
+            self._schedule.record(match.result)
+        for bot in {seat.bot for seat in match.result.seats}:
+            self._serials[bot, False].append(match.serial)
+        for bot in {seat.bot for seat in match.result.seats if seat.faults or seat.forfeited}:
+            self._serials[bot, True].append(match.serial)
+        if self.tally.matches % self._stride == 0:
+            self._standings = self.tally.standings()
+            rows = {(row.bot, row.version): row for row in self._standings.rows if row.matches}
+            self._history.append((self.tally.matches, rows))
+            if len(self._history) == _MOST_POINTS_IN_TIME:
+                self._history, self._stride = self._history[1::2], 2 * self._stride
+
+    def _row(self, row: Row) -> dict[str, Any]:
+        return {**asdict(row), "label": self._standings.label(row)}
+
+    def _line(self, row: Row) -> dict[str, Any]:
+        key = row.bot, row.version
+        then = {matches: rows[key] for matches, rows in self._history if key in rows}
+        if row.matches:
+            then[self._standings.matches] = row
+        points = [(matches, r.rating, r.rating_low, r.rating_high) for matches, r in then.items()]
+        return {"label": self._standings.label(row), "points": points}
+
+
+def _meeting(standings: Standings, one: int, other: int) -> dict[str, Any] | None:
+    """How often the one finished ahead of the other. Level counts half."""
+    if one == other or not (met := standings.met[one][other]):
+        return None
+    lead = standings.ahead[one][other] - standings.ahead[other][one]
+    return {"met": met, "share": round(0.5 + lead / met / 2, 4)}

@@ -1,0 +1,202 @@
+"""The one door through which spectators, on the page or over gRPC, see runs and matches. It changes nothing.
+
+Every read goes through `_admit`, so that is the place to refuse one.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import json
+import time
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, Self, TypeVar
+
+from pydantic import Field
+
+from cardref_server.errors import LimitError, NotFoundError
+from cardref_server.referee.settings import Limits
+from cardref_server.referee.table import Table
+from cardref_server.store import Store
+from cardref_server.store.browsing import Browsing
+from cardref_server.store.matches import MatchSummary, SealedError
+from cardref_server.store.runs import StoredRun
+from cardref_server.web import showing
+from cardref_server.web.pacing import Pacer
+from cardref_server.web.scorekeeper import Scorekeeper
+from cardref_server.web.showing import Showing, Step
+
+T = TypeVar("T")
+
+PAGE = 20
+STALLED_SECONDS = 60
+"""A feed whose reader takes nothing for this long loses its place."""
+_LOOK_AGAIN_SECONDS = 0.2
+_FRESH_SECONDS = 1.0
+
+
+class ServiceLimits(Limits):
+    spectators: int = Field(default=200, ge=1, description="feeds open to spectators")
+
+
+@dataclass(frozen=True, slots=True)
+class LiveMatch:
+    id: str
+    bots: tuple[str, ...]
+    round: int
+    scores: tuple[int, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class News:
+    """A run as it stands. Its spectators share one."""
+
+    run: StoredRun
+    board: str
+    """`Board.overview`, as JSON."""
+    live: list[LiveMatch]
+    """The oldest of them."""
+    playing: int
+
+
+class Gallery:
+    def __init__(self, store: Store, limits: ServiceLimits, *, only_run: str | None = None) -> None:
+        self.limits = limits
+        self.tables: Mapping[str, Table] = {}
+        """The referee's, if there is one in this process."""
+        self._store = store
+        self._browsing = Browsing(store.database)
+        self._only_run = only_run
+        self._scorekeeper = Scorekeeper(store)
+        # One thread of its own, so that storing a result never queues behind spectators.
+        self._reader = ThreadPoolExecutor(1, "gallery")
+        self._pacer = Pacer(lambda: bool(self.tables))
+        self._spectators = 0
+        self._news: dict[str, asyncio.Task[News]] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._scorekeeper.close()
+        self._reader.shutdown(cancel_futures=True)
+
+    def _admit(self, run_id: str) -> StoredRun:
+        """The run, if it may be seen; else NotFoundError. It blocks, so call it through `_read`."""
+        if self._only_run not in (None, run_id):
+            raise NotFoundError("this page shows one match only: see the others with `cardref view`")
+        return self._store.runs.get(run_id)
+
+    @contextmanager
+    def place(self) -> Iterator[None]:
+        """Hold one for as long as a feed is open."""
+        if self._spectators >= self.limits.spectators:
+            raise LimitError(self.limits.refusal("spectators", "try again later"))
+        self._spectators += 1
+        try:
+            yield
+        finally:
+            self._spectators -= 1
+
+    async def runs(self, before: str | None) -> tuple[list[tuple[StoredRun, int]], str | None]:
+        """A page of runs with their numbers of matches, and the next page's `before`."""
+
+        def read() -> tuple[list[tuple[StoredRun, int]], str | None]:
+            ids, shown = self._browsing.run_ids(limit=PAGE + 1, before=before, without_kind="practice"), []
+            for run_id in ids[:PAGE]:
+                with suppress(NotFoundError):
+                    shown.append((self._admit(run_id), self._store.matches.count(run_id)))
+            return shown, ids[PAGE - 1] if len(ids) > PAGE and shown else None
+
+        return await self._read(read)
+
+    async def matches(
+        self, run_id: str, before: int | None, bot: str | None, faults: bool
+    ) -> tuple[list[MatchSummary], int | None]:
+        """A page of matches, newest first, and the next page's `before`."""
+        await self._read(self._admit, run_id)
+        if bot is None:
+            page = await self._read(
+                lambda: self._store.matches.page(limit=PAGE + 1, before=before, run_id=run_id)
+            )
+        else:
+            serials = await self._scorekeeper.ask(run_id, "serials", bot, faults, before, PAGE + 1)
+            page = await self._read(self._browsing.matches, json.loads(serials))
+        return page[:PAGE], page[PAGE - 1].serial if len(page) > PAGE else None
+
+    async def bot(self, run_id: str, name: str) -> str:
+        """`Board.bot`, as JSON."""
+        await self._read(self._admit, run_id)
+        return await self._scorekeeper.ask(run_id, "bot", name)
+
+    async def live(self, tournament: str) -> list[LiveMatch]:
+        """The oldest page of the matches being played in the tournament of that name."""
+        run = await self._read(lambda: self._admit(self._browsing.tournament_id(tournament)))
+        return self._live(run.id)[0]
+
+    async def news(self, run_id: str) -> AsyncIterator[News]:
+        """Without end. A slow reader skips what it missed."""
+        await self._read(self._admit, run_id)
+        while True:
+            if run_id not in self._news:
+                self._news[run_id] = asyncio.create_task(self._gather_news(run_id))
+            task = self._news[run_id]
+            yield await asyncio.shield(task)
+            while self._news.get(run_id) is task:
+                await asyncio.sleep(_LOOK_AGAIN_SECONDS)
+
+    async def match(self, match_id: str) -> tuple[StoredRun, Showing]:
+        if table := self.tables.get(match_id):
+            live = showing.live(table)
+            return await self._read(self._admit, table.setup.run), live
+        return await self._read(self._stored, match_id)
+
+    async def follow(self, match: Showing, render: Callable[[Step], T]) -> AsyncIterator[list[T]]:
+        """The steps, some at a time, as fast as they are read. An empty list means: none yet."""
+        while (batch := await self._pacer.take(match.steps, render)) is not None:
+            yield batch
+            if not batch:
+                await asyncio.sleep(_LOOK_AGAIN_SECONDS)
+        if match.live:
+            while match.id in self.tables:  # A result is announced only once it is stored.
+                await asyncio.sleep(_LOOK_AGAIN_SECONDS)
+            with suppress(NotFoundError):
+                _, stored = await self._read(self._stored, match.id)
+                match.result, match.sealed = stored.result, stored.sealed
+
+    def _stored(self, match_id: str) -> tuple[StoredRun, Showing]:
+        summary = self._browsing.match(match_id)
+        if summary is None:
+            raise NotFoundError(f"there is no match {match_id[:80]!r}: choose one from a tournament's page")
+        run = self._admit(summary.run)
+        try:
+            return run, showing.revealed(self._store.matches.revealed(match_id))
+        except SealedError:
+            options = run.spec["options"]
+            return run, showing.result_only(match_id, summary.game, options, summary.result, sealed=True)
+
+    async def _gather_news(self, run_id: str) -> News:
+        """Stays in `_news` while it is fresh: longer if it was much work, and not while counting."""
+        start, fresh = time.monotonic(), 0.0
+        try:
+            run = await self._read(self._admit, run_id)
+            board = await self._scorekeeper.ask(run_id, "overview")
+            if not board.startswith('{"counting":true'):
+                fresh = max(_FRESH_SECONDS, time.monotonic() - start)
+            return News(run, board, *self._live(run_id))
+        finally:
+            asyncio.get_running_loop().call_later(fresh, self._news.pop, run_id)
+
+    def _live(self, run_id: str) -> tuple[list[LiveMatch], int]:
+        tables = [table for table in self.tables.values() if table.setup.run == run_id]
+        shown = []
+        for table in islice(tables, PAGE):
+            view, bots = table.state.view(None), tuple(seat.bot for seat in table.seats)
+            shown.append(LiveMatch(table.setup.id, bots, view.round, view.scores))
+        return shown, len(tables)
+
+    async def _read(self, read: Callable[..., T], *arguments: Any) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._reader, read, *arguments)

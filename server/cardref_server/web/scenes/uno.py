@@ -1,0 +1,129 @@
+"""An UNO table."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from cardref.games import uno
+from cardref.games.events import Direction, Event
+from cardref_server.web.scenes.scene import MIDDLE, PILE, Json, Scene
+
+_DISCARDS_SHOWN = 4
+_SIGNS = {
+    uno.Kind.SKIP: "skip",
+    uno.Kind.REVERSE: "reverse",
+    uno.Kind.DRAW_TWO: "+2",
+    uno.Kind.WILD: "",
+    uno.Kind.WILD_DRAW_FOUR: "+4",
+}
+_DECISIONS = uno.Played, uno.Passed, uno.ColorNamed, uno.Caught, uno.Spared, uno.Accepted, uno.Challenged
+
+
+class UnoScene(Scene):
+    game = uno.GAME
+    title = "UNO"
+    suits = {color.value: color.name.lower() for color in uno.Color}  # noqa: RUF012
+    pauses = uno.RoundStarted, uno.RoundEnded
+
+    @staticmethod
+    def face(card: uno.Card) -> Json:
+        kind = card.kind.replace("_", " ") if card.number is None else card.number
+        name = f"{card.color.name.lower()} {kind}" if card.color else kind
+        return {"suit": card.color, "sign": _SIGNS.get(card.kind, str(card.number)), "name": name}
+
+    @staticmethod
+    def goal(options: uno.Options) -> str:
+        if options.scoring is uno.Scoring.WINNER:
+            return f"first to {options.target}"
+        return f"ends at {options.target}, lowest wins"
+
+    @staticmethod
+    def middle(view: uno.View) -> str:
+        named = f" as {view.color.name.lower()}" if view.color and not view.top.color else ""
+        return f"On top: [{view.top}]{named}. Play goes {view.direction}"
+
+    @staticmethod
+    def question(view: uno.View, legal: Sequence[uno.Action]) -> str:
+        match view.phase:
+            case uno.Phase.COLOR:
+                return "Name the colour"
+            case uno.Phase.CATCH:
+                return f"{{{view.suspect}}} has one card left and did not call UNO"
+            case uno.Phase.CHALLENGE:
+                held = view.previous_color.name.lower() if view.previous_color else "the colour"
+                return f"{{{view.suspect}}} played [W+4]: a bluff if they held {held}"
+            case uno.Phase.DRAWN:
+                return f"You drew [{view.drawn}]" + (": play it or keep it" if legal[0].card else "")
+        return "Your turn" if legal[0].card else "Your turn: nothing fits"
+
+    @staticmethod
+    def choice(view: uno.View, action: uno.Action) -> Json:
+        match action.verb:
+            case uno.Verb.PLAY:
+                label = "Call UNO!" if action.uno else "Say nothing"
+                return {"card": str(action.card), "suit": action.color, "label": label}
+            case uno.Verb.COLOR:
+                return {"suit": action.color}
+            case uno.Verb.DRAW:
+                return {"label": "Draw", "pile": True}
+            case uno.Verb.CATCH:
+                return {"label": "Catch!"}
+            case uno.Verb.ACCEPT:
+                return {"label": "Draw four"}
+            case uno.Verb.CHALLENGE:
+                return {"label": "Challenge"}
+        return {"label": "Let it go" if view.phase is uno.Phase.CATCH else "Pass"}
+
+    def _decider(self, event: Event) -> int | None:
+        if isinstance(event, _DECISIONS) or (isinstance(event, uno.Drew) and event.reason is uno.Reason.TURN):
+            return event.seat
+        return None
+
+    def _is_prelude(self, event: Event) -> bool:
+        return isinstance(event, uno.Reshuffled)
+
+    def _hear(self, event: Event) -> None:
+        table = self.table
+        match event:
+            case uno.Played(seat, card, color, called):
+                self._remove(seat, card)
+                table.update(discards=(*table["discards"], card.text)[-_DISCARDS_SHOWN:], suit=color)
+                self._fly(seat, MIDDLE)
+                if called:
+                    self._call(seat, "UNO!")
+            case uno.Drew(seat, count, cards, reason):
+                self._add(seat, cards, count)
+                table["pile"] -= count
+                self._fly(PILE, seat, count)
+                if reason is not uno.Reason.TURN:
+                    self._call(seat, f"+{count}")
+            case uno.Dealt(seat, count, cards):
+                self._set_hand(seat, cards, count)
+                table["pile"] -= count
+                self._fly(PILE, seat, count)
+            case uno.TurnedUp(card, 0):
+                table.update(discards=(card.text,), suit=card.color, direction=Direction.LEFT)
+                table["pile"] -= 1
+            case uno.ColorNamed(_, color):
+                table["suit"] = color
+            case uno.Reversed(direction):
+                table["direction"] = direction
+            case uno.Reshuffled(count):
+                table.update(pile=count, discards=table["discards"][-1:])
+            case uno.Passed(seat):
+                self._call(seat, "Pass")
+            case uno.Skipped(seat):
+                self._call(seat, "Skipped")
+            case uno.Caught(_, suspect):
+                self._call(suspect, "Caught! +2")
+            case uno.Challenged(seat, suspect, bluff):
+                self._call(seat, "Challenge!")
+                self._call(suspect, "Bluff!" if bluff else "Honest")
+            case uno.RoundEnded(number, winner, hands, points, scores):
+                for seat, hand in enumerate(hands):
+                    self._set_hand(seat, hand, len(hand))
+                table["open"] = True
+                headline = (
+                    f"Round {number} is blocked" if winner is None else f"{{{winner}}} wins round {number}"
+                )
+                self._end_round(headline, points, scores)

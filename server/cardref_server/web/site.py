@@ -1,0 +1,124 @@
+"""The spectators' routes. All are GET. Those under /api serve the page alone, and may change."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from starlette.middleware.exceptions import ExceptionMiddleware
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, JSONResponse, Response
+from starlette.routing import BaseRoute, Mount, Route, Router
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from cardref_server.errors import NotFoundError, UsageError
+from cardref_server.store.runs import StoredRun
+from cardref_server.web.film import Film, reel, result_of, to_json
+from cardref_server.web.gallery import Gallery
+from cardref_server.web.responses import Events, EventStream, Guarded
+from cardref_server.web.scenes import SCENES
+
+STATIC = Path(__file__).with_name("static")
+_PAGES = "/", "/tournaments/{run}", "/tournaments/{run}/projector", "/matches/{match}"
+
+
+def site(gallery: Gallery, more: Sequence[BaseRoute] = ()) -> ASGIApp:
+    api, shell = _Api(gallery), page()
+
+    async def show_page(_: Request) -> Response:
+        return HTMLResponse(shell)
+
+    routes = [
+        *(Route(path, show_page) for path in _PAGES),
+        Route("/api/runs", api.runs),
+        Route("/api/runs/{run}/feed", api.run_feed),
+        Route("/api/runs/{run}/matches", api.matches),
+        Route("/api/runs/{run}/bot", api.bot),
+        Route("/api/matches/{match}/feed", api.match_feed),
+        Mount("/static", ExceptionMiddleware(StaticFiles(directory=STATIC))),
+        *more,
+    ]
+    return Guarded(Router(routes, default=_nowhere))
+
+
+def page() -> bytes:
+    """Every page is this one: its script reads the address."""
+    return (STATIC / "index.html").read_bytes()
+
+
+class _Api:
+    def __init__(self, gallery: Gallery) -> None:
+        self._gallery = gallery
+
+    async def runs(self, request: Request) -> Response:
+        runs, before = await self._gallery.runs(request.query_params.get("before"))
+        return JSONResponse({"items": [_run(run) | {"matches": n} for run, n in runs], "before": before})
+
+    async def matches(self, request: Request) -> Response:
+        query = request.query_params
+        matches, before = await self._gallery.matches(
+            request.path_params["run"], _serial(query.get("before")), query.get("bot"), "faults" in query
+        )
+        items = [{"id": m.id, "ended_ms": m.ended_ms, **result_of(m.result)} for m in matches]
+        return JSONResponse({"items": items, "before": before})
+
+    async def bot(self, request: Request) -> Response:
+        versions = await self._gallery.bot(request.path_params["run"], request.query_params.get("bot", ""))
+        return Response(versions, media_type="application/json")
+
+    async def run_feed(self, request: Request) -> Response:
+        return EventStream(self._run_events(request.path_params["run"]))
+
+    async def match_feed(self, request: Request) -> Response:
+        return EventStream(self._match_events(request.path_params["match"]))
+
+    async def _run_events(self, run_id: str) -> Events:
+        sent: dict[str, str] = {}
+        with self._gallery.place():
+            async for news in self._gallery.news(run_id):
+                live = {"playing": news.playing, "matches": [asdict(match) for match in news.live]}
+                for event in ("run", to_json(_run(news.run))), ("live", to_json(live)), ("board", news.board):
+                    yield None if sent.get(event[0]) == event[1] else event
+                    sent[event[0]] = event[1]
+
+    async def _match_events(self, match_id: str) -> Events:
+        with self._gallery.place():
+            run, showing = await self._gallery.match(match_id)
+            film, level = Film(showing), False
+            yield "start", to_json(film.start() | {"run": _run(run)})
+            async for frames in self._gallery.follow(showing, film.frames):
+                if frames:
+                    yield "frames", reel(frames)
+                else:
+                    yield None if level else ("level", "null")
+                    level = True
+            yield "end", to_json(film.end())
+
+
+def _run(run: StoredRun) -> dict[str, Any]:
+    """The rest of the spec may hold the seed, and the bots' paths and commands."""
+    spec = run.spec
+    return {
+        "id": run.id,
+        "kind": run.kind,
+        "name": run.name,
+        "state": run.state,
+        "created_ms": run.created_ms,
+        "title": SCENES[spec["game"]].title,
+        "format": spec["format"],
+        "seats": spec["seats"],
+        "bots": list(spec["bots"])[:10],
+    }
+
+
+def _serial(text: str | None) -> int | None:
+    if text is not None and not (text.isascii() and text.isdecimal() and len(text) < 19):
+        raise UsageError("`before` is not a whole number: take it from the page before")
+    return None if text is None else int(text)
+
+
+async def _nowhere(scope: Scope, receive: Receive, send: Send) -> None:
+    raise NotFoundError("there is no such page: start at /")

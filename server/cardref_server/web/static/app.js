@@ -1,0 +1,24 @@
+// Chooses the page by the address.
+
+import { botPage } from "./bot-page.js";
+import { listen } from "./feed.js";
+import { showPage, showTrouble, topBar } from "./frame.js";
+import { homePage } from "./home-page.js";
+import { matchPage } from "./match-page.js";
+import { projectorPage } from "./projector-page.js";
+import { seatPage } from "./seat-page.js";
+import { tournamentPage } from "./tournament-page.js";
+
+const [, section, id, projector] = location.pathname.split("/");
+const bot = new URLSearchParams(location.search).get("bot");
+
+showPage("", "Loading", topBar({}));
+if (section === "matches") {
+  const watch = () => listen(`/api/matches/${id}/feed`, handlers);
+  const handlers = { ...matchPage(watch), trouble: showTrouble };
+  watch();
+} else if (section === "seat") seatPage(location.pathname);
+else if (!section) homePage();
+else if (projector) projectorPage(id);
+else if (bot) botPage(id, bot);
+else tournamentPage(id);

@@ -1,0 +1,47 @@
+// The list of the round's moves in words. Each is a link to itself.
+
+import { duration, el, fill } from "./dom.js";
+import { heardBy } from "./reel.js";
+
+const MOST_LISTED = 300;
+
+export class MoveList {
+  element = el("ol.moves", { "aria-label": "Moves" });
+  #listed = "";
+
+  constructor(reel, deck, linkTo) {
+    Object.assign(this, { reel, deck, linkTo });
+  }
+
+  show(index, seat) {
+    const { reel, element } = this;
+    const round = reel.roundStart(index);
+    const first = index - ((index - round) % MOST_LISTED);
+    const end = Math.min(reel.nextRound(index), first + MOST_LISTED);
+    if (this.#listed !== `${first} ${end} ${seat}`) {
+      this.#listed = `${first} ${end} ${seat}`;
+      fill(element, reel.frames.slice(first, end).map((frame, at) => this.#entry(frame, first + at, seat)));
+    }
+    element.querySelector("[aria-current]")?.removeAttribute("aria-current");
+    const current = element.children[index - first];
+    current.setAttribute("aria-current", "step");
+    element.scrollTop = current.offsetTop - element.clientHeight * 0.6;
+  }
+
+  #entry(frame, index, seat) {
+    return el(
+      "li",
+      el(
+        "a",
+        { href: this.linkTo(index), tabindex: -1 },
+        el("span.move-number", frame.part || !frame.move ? "" : frame.move),
+        el(
+          "span.lines",
+          frame.incidents?.map((line) => el("span.incident", this.deck.words(line))),
+          frame.lines.map((line) => el("span", this.deck.words(heardBy(line, seat)))),
+        ),
+        frame.seconds >= 0.01 && el("span.took", duration(frame.seconds)),
+      ),
+    );
+  }
+}

@@ -1,0 +1,203 @@
+// A table with its controls and its list of moves. The address always names what is shown.
+
+import { count, el, fill, svg } from "./dom.js";
+import { MoveList } from "./moves.js";
+import { dwell } from "./reel.js";
+import { Table } from "./table.js";
+
+const SPEEDS = [0.5, 1, 2, 4, 8, 16];
+const ICONS = {
+  play: "M8 5v14l11-7Z",
+  pause: "M7 5h3v14H7ZM14 5h3v14h-3Z",
+  back: "M16 6v12l-8-6Z",
+  forward: "M8 6v12l8-6Z",
+  earlier: "M6 6h1v12H6ZM18 6v12l-8-6Z",
+  later: "M17 6h1v12h-1ZM6 6v12l8-6Z",
+};
+const KEYS = "Space play · ← → step · ↑ ↓ round · Home End · + − speed · 0–9 seat · A all";
+
+const icon = (name) => svg("svg", { viewBox: "0 0 24 24", "aria-hidden": "true" }, svg("path", { d: ICONS[name] }));
+
+export class Player {
+  index = -1;
+  seat = null;
+  speed = 1;
+  playing = false;
+  #wanted = null;
+  #timer = null;
+  #addressTimer = null;
+  #listening = new AbortController();
+
+  // `before` is the player that this one replaces, if the match is being sent again.
+  constructor(reel, before) {
+    this.reel = reel;
+    this.table = new Table(reel.start);
+    this.moves = new MoveList(reel, this.table.deck, (index) => this.#address(index));
+    this.element = el("main.player", this.table.element, this.#controls(), el("aside", this.moves.element, el("p.keys", KEYS)));
+    this.#readAddress();
+    this.playing = this.#wanted === null;
+    if (before?.index >= 0) {
+      ({ seat: this.seat, speed: this.speed, playing: this.playing } = before);
+      this.#wanted = before.reel.label(before.index);
+    }
+    before?.close();
+    const { signal } = this.#listening;
+    addEventListener("keydown", (event) => this.#press(event), { signal });
+    addEventListener("hashchange", () => this.#followLink(), { signal });
+  }
+
+  close() {
+    this.#listening.abort();
+    clearTimeout(this.#timer);
+    clearTimeout(this.#addressTimer);
+  }
+
+  // The reel has grown or ended. A live one is `level` once it holds every move made so far.
+  refresh(level = false) {
+    const { reel } = this;
+    const complete = level || reel.end;
+    if (this.#wanted !== null) {
+      const found = reel.find(this.#wanted);
+      if (found < 0 && !complete) return;
+      this.#wanted = null;
+      this.#show(found < 0 ? reel.last : found);
+    } else if (this.index < 0) {
+      if (complete || !reel.start.live) this.#show(reel.start.live ? reel.last : 0);
+    } else if (reel.end && this.index === reel.last) {
+      this.#show(this.index);
+    } else {
+      this.#showControls();
+      if (this.#timer === null) this.#advance();
+    }
+  }
+
+  #show(index, flying = false) {
+    const { reel } = this;
+    this.index = Math.max(0, Math.min(index, reel.last));
+    const frame = reel.frames[this.index];
+    const end = this.index === reel.last ? reel.end : null;
+    if (end) this.playing = false;
+    this.table.draw(frame, { seat: this.seat, flight: flying ? 450 / Math.max(1, this.speed) : 0, end });
+    this.#showControls();
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.#advance(), dwell(frame) / this.speed);
+    // Browsers limit how often the address may change.
+    clearTimeout(this.#addressTimer);
+    this.#addressTimer = setTimeout(() => history.replaceState(null, "", this.#address(this.index)), 300);
+  }
+
+  #advance() {
+    this.#timer = null;
+    if (this.playing && this.index < this.reel.last) this.#show(this.index + 1, true);
+  }
+
+  #go(index) {
+    this.playing = false;
+    this.#show(index, index === this.index + 1 && index <= this.reel.last);
+  }
+
+  #toggle() {
+    this.playing = !this.playing;
+    if (!this.playing) this.#showControls();
+    else if (this.index < this.reel.last) this.#show(this.index + 1, true);
+    else this.#show(this.reel.end ? 0 : this.index);
+  }
+
+  #look(seat) {
+    if (this.reel.start.bots[seat] === undefined && seat !== null) return;
+    this.seat = seat;
+    this.#show(this.index);
+  }
+
+  #pace(speed = this.speed) {
+    this.speed = speed;
+    this.#show(this.index);
+  }
+
+  #press(event) {
+    if (event.ctrlKey || event.metaKey || event.altKey || this.index < 0) return;
+    if (event.target.matches("select") && /^(Arrow(Up|Down)| )$/.test(event.key)) return;
+    if (event.target.matches("button:focus-visible") && event.key === " ") return;
+    const act = /^\d$/.test(event.key) ? () => this.#look(Number(event.key)) : this.#acts[event.key];
+    if (!act) return;
+    event.preventDefault();
+    act();
+  }
+
+  #acts = {
+    " ": () => this.#toggle(),
+    ArrowLeft: () => this.#go(this.index - 1),
+    ArrowRight: () => this.#go(this.index + 1),
+    ArrowUp: () => this.#go(this.reel.roundStart(this.index - 1)),
+    ArrowDown: () => this.#go(this.reel.nextRound(this.index)),
+    Home: () => this.#go(0),
+    End: () => this.#go(this.reel.last),
+    "+": () => this.#pace(SPEEDS.find((speed) => speed > this.speed)),
+    "=": () => this.#acts["+"](),
+    "-": () => this.#pace(SPEEDS.findLast((speed) => speed < this.speed)),
+    a: () => this.#look(null),
+    A: () => this.#look(null),
+  };
+
+  #controls() {
+    const { bots, live } = this.reel.start;
+    const button = (name, label, key) =>
+      el("button.icon", { "aria-label": label, title: label, onclick: this.#acts[key] }, icon(name));
+    this.playButton = button("play", "Play", " ");
+    this.playButton.classList.add("main");
+    this.slider = el("input", { type: "range", min: 0, "aria-label": "Move", oninput: () => this.#go(this.slider.valueAsNumber) });
+    this.position = el("output.position");
+    this.speedMenu = el(
+      "select",
+      { "aria-label": "Speed", onchange: () => this.#pace(Number(this.speedMenu.value)) },
+      SPEEDS.map((speed) => el("option", { value: speed }, `${speed}×`)),
+    );
+    this.seatMenu = el(
+      "select.eyes",
+      { "aria-label": "See it as", onchange: ({ target }) => this.#look(target.value ? Number(target.value) : null) },
+      el("option", { value: "" }, live ? "Spectator" : "All hands"),
+      bots.map((bot, at) => el("option", { value: at }, `${live ? "Behind" : "As"} ${bot}`)),
+    );
+    const buttons = el(
+      ".buttons",
+      button("earlier", "Previous round", "ArrowUp"),
+      button("back", "Step back", "ArrowLeft"),
+      this.playButton,
+      button("forward", "Step forward", "ArrowRight"),
+      button("later", "Next round", "ArrowDown"),
+    );
+    return el(".controls", buttons, el(".scrubber", this.position, this.slider), this.speedMenu, this.seatMenu);
+  }
+
+  #showControls() {
+    const { reel, index } = this;
+    const { move, table } = reel.frames[index];
+    const label = this.playing ? "Pause" : "Play";
+    if (this.playButton.title !== label) {
+      fill(this.playButton, { "aria-label": label, title: label }, icon(label.toLowerCase()));
+    }
+    Object.assign(this.slider, { max: reel.last, value: index });
+    this.slider.style.setProperty("--done", `${(100 * index) / Math.max(1, reel.last)}%`);
+    fill(this.position, el("b", `Round ${table.round}`), ` · move ${count(move)} of ${count(reel.frames.at(-1).move)}`);
+    this.speedMenu.value = this.speed;
+    this.seatMenu.value = this.seat ?? "";
+    this.moves.show(index, this.seat);
+  }
+
+  #address(index) {
+    return `#move=${this.reel.label(index)}${this.seat === null ? "" : `&seat=${this.seat}`}`;
+  }
+
+  #readAddress() {
+    const address = new URLSearchParams(location.hash.slice(1));
+    const seat = Number.parseInt(address.get("seat"));
+    this.seat = this.reel.start.bots[seat] === undefined ? null : seat;
+    this.#wanted = address.get("move") ?? (this.index < 0 ? null : "0");
+  }
+
+  #followLink() {
+    this.#readAddress();
+    this.playing = false;
+    this.refresh(this.index >= 0 && this.reel.start.live);
+  }
+}

@@ -1,0 +1,55 @@
+// A run's heading, its progress and its table of standings.
+
+import { colours, intervals, percent, signed } from "./charts.js";
+import { botName, count, counted, duration, el } from "./dom.js";
+import { badge } from "./frame.js";
+
+export const botAddress = (run, bot) => `/tournaments/${run}?bot=${encodeURIComponent(bot)}`;
+
+export const describeRun = ({ title, format, kind, seats }) =>
+  `${title} · ${format === "table" ? kind : format} · ${seats} seats`;
+
+export const stateBadge = (run, live) => badge(live?.playing ? "live" : run.state);
+
+export const panel = (title, note, ...content) =>
+  el("section.panel", el("header", el("h2", title), note && el("p.dim", note)), content);
+
+export function progress(run, board) {
+  const total = run.state === "finished" ? board.matches : board.total;
+  const done = total > board.matches ? `${count(board.matches)} of ${count(total)} matches` : counted(board.matches, "match", "matches");
+  const aside = board.counting ? `Counting: the standings cover ${count(board.counted)} so far` : counted(board.decisions, "decision");
+  return el(
+    ".progress",
+    el("p", el("b", done), el("span.dim", aside)),
+    total > 0 && el("progress", { value: board.matches, max: total, "aria-label": "Matches played" }),
+  );
+}
+
+const COLUMNS = [
+  ["Matches", (row) => count(row.matches)],
+  ["Won", (row) => percent(row.win_rate)],
+  ["Mean score", (row) => row.mean_score.toFixed(1)],
+  ["Faults", (row) => el(row.faults ? "span.bad" : "span.dim", count(row.faults))],
+  ["Forfeits", (row) => el(row.forfeits ? "span.bad" : "span.dim", count(row.forfeits))],
+  ["Thinking", (row) => duration(row.think_time)],
+];
+
+export function standingsTable(run, rows, first, size) {
+  const [interval, colourOf] = [intervals(rows), colours(rows)];
+  const line = (row, at) =>
+    el(
+      "tr",
+      { "--colour": colourOf(row.label), "data-group-ends": row.ahead_of_next === null && row.matches > 0 },
+      el("td.place-number", first + at + 1),
+      el("th", { scope: "row" }, el("a", { href: botAddress(run, row.bot) }, botName(row.label)), row.withdrawn && badge("withdrawn")),
+      el("td.rating", row.matches ? [el("b", signed(row.rating)), el("small", ` ±${Math.round((row.rating_high - row.rating_low) / 2)}`)] : "–"),
+      el("td.drawn", interval(row)),
+      COLUMNS.map(([, value]) => el("td.figure", value(row))),
+    );
+  const headings = [el("th"), el("th", "Bot"), el("th.rating", "Rating"), el("th.drawn", "95% interval")];
+  return el(
+    "table.standings",
+    el("thead", el("tr", headings, COLUMNS.map(([title]) => el("th.figure", title)))),
+    el("tbody", rows.slice(first, first + size).map(line)),
+  );
+}
