@@ -106,7 +106,7 @@ def test_an_idle_stream_that_pings_stays_open(serve):
         yield pb.PlayRequest(capacity=0)
 
     with grpc.insecure_channel(service.address, pings) as channel:
-        call = RefereeServiceStub(channel).Play(idle(), metadata=Endpoint("", token).metadata)
+        call = RefereeServiceStub(channel).Play(idle(), metadata=Endpoint(service.address, token).metadata)
         assert (len(list(call)), call.code()) == (1, StatusCode.OK)
 
 
@@ -161,6 +161,7 @@ def test_tls_with_the_organisers_own_certificate(cardref, serve):
         ("serve --limit streams=0", {}, "limit streams should be greater"),
         ("serve", {"CARDREF_ADMIN_TOKEN": "short"}, "24 ASCII characters or more"),
         ("connect random", {}, "CARDREF_TOKEN is not set"),
+        ("connect random --address http://127.0.0.1:1", {"CARDREF_TOKEN": "t"}, "write it as HOST:PORT"),
     ],
 )
 def test_a_mistake_gets_one_line(cardref, arguments, environment, words):

@@ -100,6 +100,10 @@ class Supervisor:
             finally:
                 await self._process.kill()
 
+    @property
+    def exit_status(self) -> int | None:
+        return self._process.exited.result() if self._process and self._process.exited.done() else None
+
     def last_words(self) -> str:
         return self.output.tail().decode(errors="replace")[-_CHARACTERS_SHOWN:]
 

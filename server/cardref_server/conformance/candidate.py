@@ -47,20 +47,13 @@ def during(when: str, remedy: str = "") -> Iterator[None]:
         raise FailedError(f"{when}, {failure.problem}", failure.remedy or remedy) from None
 
 
-class _Launch(Supervisor):
-    @property
-    def exit_status(self) -> int | None:
-        process = self._process
-        return process.exited.result() if process and process.exited.done() else None
-
-
 class Candidate:
     def __init__(self, arena: Arena, name: str, program: Program, clock: ClockSettings) -> None:
         """Takes over the arena's referee, to which nobody may have connected."""
         self._arena = arena
         self._referee = arena.referee = TappedReferee(arena, arena.limits, version("cardref"))
-        self._new_launch = partial(_Launch, arena, name, program, clock)
-        self._launch: _Launch | None = None
+        self._new_launch = partial(Supervisor, arena, name, program, clock)
+        self._launch: Supervisor | None = None
         self._tables: list[SceneTable] = []
         self._hung_up_on: set[Link] = set()
         self._dealt = 0
@@ -196,7 +189,7 @@ class Candidate:
         return True
 
     @property
-    def _launched(self) -> _Launch:
+    def _launched(self) -> Supervisor:
         assert self._launch is not None
         return self._launch
 

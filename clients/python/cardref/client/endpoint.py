@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import grpc
 
 _TLS_SCHEME = "tls://"
+_ADDRESS = re.compile(r"(tls://)?[^/\s]+:\d+|unix:.+")
 _CHANNEL_OPTIONS = (
     ("grpc.enable_http_proxy", 0),  # Otherwise http_proxy applies even to 127.0.0.1.
     ("grpc.keepalive_time_ms", 10_000),
@@ -32,6 +34,9 @@ class Endpoint:
     """The certificate to trust. With it, or with an address that starts with tls://, the channel uses TLS."""
 
     def __post_init__(self) -> None:
+        if not _ADDRESS.fullmatch(self.address):
+            forms = "HOST:PORT, tls://HOST:PORT or unix:PATH"
+            raise ClientError(f"{self.address!r} is not a referee's address: write it as {forms}")
         if not (self.token.isascii() and self.token.isprintable()):
             raise ClientError("the token has a character that no token has: copy it again")
 

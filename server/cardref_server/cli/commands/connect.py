@@ -34,8 +34,9 @@ def command(
         raise UsageError("--game is for a practice match: add --practice, or leave it out")
     os.environ.update({"CARDREF_ADDRESS": address, **({"CARDREF_CA": str(ca)} if ca else {})})
     try:
+        endpoint = Endpoint.from_environment()
         if practice:
-            practise(program, Endpoint.from_environment(), game, seats)
+            practise(program, endpoint, game, seats)
         else:
             os.execv(program.command[0], program.command)
     except ClientError as error:
