@@ -11,6 +11,7 @@ import time
 from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
 from contextlib import asynccontextmanager
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 import structlog
@@ -56,6 +57,8 @@ class Arena:
         """By the hash of the token, which is never stored."""
         self.private_address = ""
         """Where launched bots dial in. The server sets it."""
+        self.private_socket = Path()
+        """The same for sandboxed bots, which have no network: a Unix socket, alone in its folder."""
         self._loop = asyncio.get_running_loop()
         self._stopwatch = Stopwatch(time.monotonic())
         self._bookings: dict[Table, Callable[[], None]] = {}

@@ -6,6 +6,8 @@ import resource
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
@@ -58,6 +60,10 @@ async def referee_server(
     reflection.enable_server_reflection([*names, health.SERVICE_NAME, reflection.SERVICE_NAME], server)
     arena.private_address = _bind(server, Listening("127.0.0.1", 0))
     address = _bind(server, listening) if listening else None
+    # Not under TMPDIR, which may be longer than the hundred or so bytes that a socket's path can have.
+    sockets = TemporaryDirectory(prefix="cardref-", dir="/tmp")
+    arena.private_socket = Path(sockets.name, "referee.sock")
+    server.add_insecure_port(f"unix:{arena.private_socket}")
     await server.start()
     closure = Closure.COME_BACK
     async with arena.running():
@@ -71,6 +77,7 @@ async def referee_server(
             await checks.enter_graceful_shutdown()
             await service.close(closure)
             await server.stop(_STOP_SECONDS)
+            sockets.cleanup()
 
 
 def _options(limits: Limits) -> list[tuple[str, int]]:
