@@ -9,10 +9,11 @@ inputs:
       - proto/cardref/v1/uno.proto
       - proto/cardref/v1/uno_hearts.proto
 plugins:
-  - local: [go, -C, clients/go, tool, protoc-gen-go]
+  # `go run`, unlike `go tool`, heeds GOFLAGS and so shares what the client's build has compiled.
+  - local: [go, -C, clients/go, run, google.golang.org/protobuf/cmd/protoc-gen-go]
     out: clients/go/v1
     opt: module=cardref/v1
-  - local: [go, -C, clients/go, tool, protoc-gen-go-grpc]
+  - local: [go, -C, clients/go, run, google.golang.org/grpc/cmd/protoc-gen-go-grpc]
     out: clients/go/v1
     opt: module=cardref/v1
   - local: clients/typescript/tools/node_modules/.bin/protoc-gen-ts_proto

@@ -8,6 +8,7 @@ import pytest
 
 from tests.clients.projects import CLIENTS, Project, Workshop
 from tests.clients.stage import Stage
+from tests.harness.cli import Cardref
 
 
 def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
@@ -31,8 +32,8 @@ def project(request: pytest.FixtureRequest, workshop: Workshop) -> Project:
 
 
 @pytest.fixture
-def stage(tmp_path: Path) -> Iterator[Stage]:
-    stage = Stage(tmp_path)
+def stage(cardref: Cardref) -> Iterator[Stage]:
+    stage = Stage(cardref)
     yield stage
     stage.close()
 

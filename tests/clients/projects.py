@@ -16,7 +16,8 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 
-ROOT = Path(__file__).parents[2]
+from tests.harness.cli import ROOT
+
 TOOLCHAINS = {"go": ("go",), "typescript": ("node", "npm"), "rust": ("cargo",), "java": ("java", "mvn")}
 CLIENTS = tuple(TOOLCHAINS)
 LANGUAGES = ("python", *CLIENTS)

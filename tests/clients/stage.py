@@ -1,56 +1,19 @@
-"""A bot's process and a referee that says only what a test tells it to."""
+"""A referee that says only what a test tells it to."""
 
 from __future__ import annotations
 
-import os
-import subprocess
 import threading
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from pathlib import Path
 from queue import SimpleQueue
 
 import grpc
 
 from cardref.v1 import referee_pb2 as pb
 from cardref.v1 import referee_pb2_grpc
-
-PATIENCE = 60
-
-
-def wait_until(condition: Callable[[], object]) -> None:
-    deadline = time.monotonic() + PATIENCE
-    while not condition():
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.02)
-
-
-class Process:
-    def __init__(self, command: list[str], directory: Path, **variables: str) -> None:
-        self._stdout, self._stderr = directory / "stdout", directory / "stderr"
-        inherited = {name: value for name, value in os.environ.items() if not name.startswith("CARDREF_")}
-        with self._stdout.open("w") as stdout, self._stderr.open("w") as stderr:
-            self._process = subprocess.Popen(
-                command, cwd=directory, env=inherited | variables, stdout=stdout, stderr=stderr
-            )
-        self.signal = self._process.send_signal
-
-    @property
-    def stdout(self) -> str:
-        return self._stdout.read_text()
-
-    @property
-    def stderr(self) -> str:
-        return self._stderr.read_text()
-
-    def exit_status(self) -> int:
-        return self._process.wait(PATIENCE)
-
-    def kill(self) -> None:
-        self._process.kill()
-        self._process.wait()
+from tests.harness.cli import Cardref, Running
+from tests.harness.waiting import PATIENCE
 
 
 class Stream:
@@ -84,9 +47,8 @@ class Stream:
 
 
 class Stage(referee_pb2_grpc.RefereeServiceServicer):
-    def __init__(self, directory: Path) -> None:
-        self._directory = directory
-        self._processes: list[Process] = []
+    def __init__(self, cardref: Cardref) -> None:
+        self._cardref = cardref
         self.streams: SimpleQueue[Stream] = SimpleQueue()
         self._server = grpc.server(
             ThreadPoolExecutor(4), options=[("grpc.max_receive_message_length", 2**20)]
@@ -109,13 +71,10 @@ class Stage(referee_pb2_grpc.RefereeServiceServicer):
         self._server.start()
         return port
 
-    def start(self, command: list[str], **variables: str) -> Process:
-        directory = self._directory / f"process-{len(self._processes)}"
-        directory.mkdir()
-        self._processes.append(Process(command, directory, **variables))
-        return self._processes[-1]
+    def start(self, command: list[str], **variables: str) -> Running:
+        return self._cardref.start_program(*command, env=variables)
 
-    def connect(self, command: list[str], **variables: str) -> Process:
+    def connect(self, command: list[str], **variables: str) -> Running:
         address = f"127.0.0.1:{self.listen()}"
         return self.start(command, CARDREF_ADDRESS=address, CARDREF_TOKEN="secret", **variables)
 
@@ -125,6 +84,4 @@ class Stage(referee_pb2_grpc.RefereeServiceServicer):
         return stream
 
     def close(self) -> None:
-        for process in self._processes:
-            process.kill()
         self._server.stop(None).wait()

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import subprocess
-import sys
 import tarfile
 import zipfile
 from pathlib import Path, PurePosixPath
@@ -11,8 +9,7 @@ from pathlib import Path, PurePosixPath
 import pytest
 
 from tests.clients.projects import LANGUAGES, MANUAL, Workshop, run
-
-CARDREF = (sys.executable, "-m", "cardref_server")
+from tests.harness.cli import Cardref
 
 
 def contents(folder: Path) -> dict[Path, str]:
@@ -21,11 +18,11 @@ def contents(folder: Path) -> dict[Path, str]:
 
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_a_wheel_and_a_checkout_write_the_same_self_contained_project(
-    workshop: Workshop, tmp_path: Path, language: str
+    workshop: Workshop, cardref: Cardref, tmp_path: Path, language: str
 ) -> None:
     workshop.packages()
     printed = run(workshop.cardref, "new", language, "from-wheel", cwd=tmp_path)
-    run(*CARDREF, "new", language, "from-checkout", cwd=tmp_path)
+    cardref("new", language, "from-checkout")
     files = contents(tmp_path / "from-wheel")
     assert files == contents(tmp_path / "from-checkout")
     assert [name for name, text in files.items() if "../.." in text] == []
@@ -34,8 +31,8 @@ def test_a_wheel_and_a_checkout_write_the_same_self_contained_project(
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
-def test_the_manual_has_the_printed_commands(tmp_path: Path, language: str) -> None:
-    printed = run(*CARDREF, "new", language, "mybot", cwd=tmp_path)
+def test_the_manual_has_the_printed_commands(cardref: Cardref, language: str) -> None:
+    printed = cardref("new", language, "mybot").stdout
     commands = "\n".join(line.strip() for line in printed.splitlines() if line.startswith(" "))
     assert f"cardref new {language} mybot\n{commands}\n" in MANUAL.read_text()
 
@@ -58,16 +55,14 @@ def test_no_build_output_is_packaged(workshop: Workshop) -> None:
     ],
 )
 def test_a_refusal_writes_nothing(
-    tmp_path: Path, arguments: tuple[str, ...], status: int, message: str
+    cardref: Cardref, tmp_path: Path, arguments: tuple[str, ...], status: int, message: str
 ) -> None:
     (tmp_path / "main.go").write_text("mine")
-    done = subprocess.run((*CARDREF, "new", *arguments), cwd=tmp_path, capture_output=True, text=True)
-    assert done.returncode == status
-    assert message in done.stderr
+    assert message in cardref("new", *arguments, status=status).stderr
     assert contents(tmp_path) == {Path("main.go"): "mine"}
 
 
-def test_a_fresh_repository_counts_as_empty(tmp_path: Path) -> None:
+def test_a_fresh_repository_counts_as_empty(cardref: Cardref, tmp_path: Path) -> None:
     (tmp_path / ".git").mkdir()
-    run(*CARDREF, "new", "Python", ".", cwd=tmp_path)
+    cardref("new", "Python", ".")
     assert set(contents(tmp_path)) == {Path("bot.py"), Path(".gitignore")}

@@ -13,7 +13,8 @@ from grpc import StatusCode
 
 from cardref.v1 import referee_pb2 as pb
 from tests.clients.projects import Project, Workshop
-from tests.clients.stage import Stage, wait_until
+from tests.clients.stage import Stage
+from tests.harness.waiting import wait_for
 
 LEGAL = 10
 
@@ -45,7 +46,7 @@ def test_hello_and_a_player_for_each_seat(project: Project, stage: Stage) -> Non
     stream.send(turn(1, "a", 0), turn(2, "a", 1), turn(3, "b", 0), turn(last, "a", 0))
     assert [(a.turn_id, a.index) for a in stream.answers(4)] == [(1, 1), (2, 4), (3, 7), (last, 2)]
     stream.end()
-    assert bot.exit_status() == 0
+    assert bot.wait() == 0
     assert bot.stderr == ""
 
 
@@ -78,7 +79,7 @@ def test_each_failure_is_printed_and_answered_and_play_goes_on(project: Project,
     )
     *failed, fine = stream.answers(7)
     stream.end()
-    assert bot.exit_status() == 0
+    assert bot.wait() == 0
     causes = ["no luck"] * 3 + ["choose returned 10", "before its match's start", "does not know"]
     for answer, cause in zip(failed, causes, strict=True):
         assert cause in answer.error
@@ -98,7 +99,7 @@ def test_backlog_comes_before_the_events_of_the_next_turn_or_end(project: Projec
         stream.answers(2)
         stream.send(pb.Update(backlog=place | {game: events(6)}), pb.Update(end=place | {game: events(7)}))
     stream.end()
-    assert bot.exit_status() == 0
+    assert bot.wait() == 0
     assert bot.stdout.splitlines() == ["rounds 1 2 3 4", "rounds 5", "rounds 6 7"] * 2
 
 
@@ -121,10 +122,10 @@ def test_a_choose_that_never_returns_holds_back_no_answer_and_no_signal(
     stream = stage.welcome()
     stream.send(start("a", seed=3), start("hang"), turn(1, "a"), turn(2, "hang"))
     assert stream.answers(1) == [pb.Answer(turn_id=1, index=3)]
-    bot.signal(signal.SIGINT)
+    bot.send_signal(signal.SIGINT)
     assert stream.receive() == pb.PlayRequest(capacity=0)
-    bot.signal(signal.SIGINT)
-    assert bot.exit_status() == 1
+    bot.send_signal(signal.SIGINT)
+    assert bot.wait() == 1
 
 
 def test_reconnects_with_the_same_id_and_no_seats(project: Project, stage: Stage) -> None:
@@ -146,7 +147,7 @@ def test_reconnects_with_the_same_id_and_no_seats(project: Project, stage: Stage
 def test_a_fatal_status_ends_the_process(project: Project, stage: Stage, code: str) -> None:
     bot = stage.connect(project.probe)
     stage.welcome().end(StatusCode[code], "the cause: the remedy")
-    assert bot.exit_status() == 1
+    assert bot.wait() == 1
     assert bot.stderr == "cardref: the cause: the remedy\n"
 
 
@@ -155,7 +156,7 @@ def test_leaving_finishes_the_matches_even_across_a_reconnect(project: Project, 
     stream = stage.welcome()
     stream.send(start("a"), turn(1, "a"))
     stream.answers(1)
-    bot.signal(signal.SIGTERM)
+    bot.send_signal(signal.SIGTERM)
     assert stream.receive() == pb.PlayRequest(capacity=0)
     stream.end(StatusCode.UNAVAILABLE)
     stream = stage.welcome()
@@ -163,14 +164,14 @@ def test_leaving_finishes_the_matches_even_across_a_reconnect(project: Project, 
     stream.send(start("a", seed=2), turn(2, "a"))
     assert stream.answers(1) == [pb.Answer(turn_id=2, index=2)]
     stream.end()
-    assert bot.exit_status() == 0
+    assert bot.wait() == 0
 
 
 def test_a_signal_without_a_connection_exits_at_once(project: Project, stage: Stage) -> None:
     bot = stage.start(project.probe, CARDREF_ADDRESS=f"unix:{project.directory}/none", CARDREF_TOKEN="secret")
-    wait_until(lambda: "trying again" in bot.stderr)
-    bot.signal(signal.SIGTERM)
-    assert bot.exit_status() == 0
+    wait_for(lambda: "trying again" in bot.stderr)
+    bot.send_signal(signal.SIGTERM)
+    assert bot.wait() == 0
 
 
 @pytest.mark.parametrize(
@@ -187,7 +188,7 @@ def test_a_signal_without_a_connection_exits_at_once(project: Project, stage: St
 def test_a_wrong_variable_is_named_in_one_line(project: Project, stage: Stage, name: str, value: str) -> None:
     variables = {"CARDREF_ADDRESS": "127.0.0.1:1", "CARDREF_TOKEN": "secret", f"CARDREF_{name}": value}
     bot = stage.start(project.probe, **variables)
-    assert bot.exit_status() == 1
+    assert bot.wait() == 1
     (line,) = bot.stderr.splitlines()
     assert f"CARDREF_{name}" in line
 

@@ -10,7 +10,9 @@ import pytest
 from cardref.v1 import referee_pb2 as pb
 from cardref_server.rpc.authority import local_identity
 from tests.clients.projects import Project, require
-from tests.clients.stage import Process, Stage, wait_until
+from tests.clients.stage import Stage
+from tests.harness.cli import Running
+from tests.harness.waiting import wait_for
 
 
 def certify(folder: Path) -> tuple[grpc.ServerCredentials, str]:
@@ -20,13 +22,13 @@ def certify(folder: Path) -> tuple[grpc.ServerCredentials, str]:
     return grpc.ssl_server_credentials([(identity.key, identity.chain)]), str(identity.authority)
 
 
-def assert_plays(bot: Process, stage: Stage) -> None:
+def assert_plays(bot: Running, stage: Stage) -> None:
     stream = stage.welcome()
     turn = {"id": 1, "uno_hearts": {"view": {}, "legal": [{}]}}
     stream.send(pb.Update(start={"uno_hearts": {}}), pb.Update(turn=turn))
     assert stream.answers(1) == [pb.Answer(turn_id=1)]
     stream.end()
-    assert (bot.exit_status(), bot.stderr) == (0, "")
+    assert (bot.wait(), bot.stderr) == (0, "")
 
 
 @pytest.mark.parametrize("address", ["127.0.0.1:{port}", "tls://localhost:{port}", "unix:{socket}"])
@@ -51,7 +53,7 @@ def test_a_referee_that_cannot_prove_itself_gets_no_token(
         ca = certify(tmp_path / "other")[1] if trusted == "another authority" else ""
     address = f"tls://{host}:{stage.listen(f'{host}:0', credentials)}"
     bot = stage.start(project.command, CARDREF_ADDRESS=address, CARDREF_TOKEN="t", CARDREF_CA=ca)
-    wait_until(lambda: "trying again" in bot.stderr)
+    wait_for(lambda: "trying again" in bot.stderr)
     assert any(word in bot.stderr.lower() for word in ("cert", "ssl", "signature"))
     assert stage.streams.empty()
 
