@@ -3,7 +3,10 @@ BIN := .venv/bin
 PROTOS := $(wildcard proto/cardref/v1/*.proto)
 GENERATED ?= clients/python
 
-.PHONY: demo test lint generate bench
+# Every bot is a process, and without cached bytecode each would compile the project again.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: demo test lint generate generate-python bench
 
 # Plays both games between bot processes.
 demo: .venv/.run
@@ -22,7 +25,9 @@ lint: .venv/.dev
 	$(BIN)/buf format --diff --exit-code proto
 
 # Rewrites the committed code that is generated from proto/.
-generate: .venv/.dev
+generate: generate-python
+
+generate-python: .venv/.dev
 	$(BIN)/python -m grpc_tools.protoc -I proto --python_out=$(GENERATED) --pyi_out=$(GENERATED) \
 		--grpc_python_out=$(GENERATED) $(PROTOS)
 

@@ -108,7 +108,7 @@ class Play:
             if not seat.turn_id:
                 seat.turn_id = entrant.last_turn_id = entrant.last_turn_id + 1
             sent[seat.turn_id] = seat
-            if seat.needs_history or updates.is_long(seat.unheard):
+            if seat.needs_history or len(seat.unheard) > updates.MOST_EVENT_BYTES:
                 link.queue(updates.turn(seat, self.take_events(seat), now))
             else:
                 link.queue(updates.turn(seat, seat.unheard, now))

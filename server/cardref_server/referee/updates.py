@@ -9,7 +9,7 @@ from cardref.v1 import referee_pb2 as pb
 from cardref_server.referee.record import MatchRecord
 from cardref_server.referee.table import Seat
 
-_MOST_EVENT_BYTES = 256 << 10
+MOST_EVENT_BYTES = 256 << 10
 
 _UPDATE = headers(field_of(pb.PlayResponse, "updates"))
 _KINDS = {name: headers(field_of(pb.Update, name)) for name in pb.Update.DESCRIPTOR.fields_by_name}
@@ -58,15 +58,11 @@ def turn(seat: Seat, events: bytes | bytearray, now: float) -> bytes:
     )
 
 
-def is_long(events: bytes | bytearray) -> bool:
-    return len(events) > _MOST_EVENT_BYTES
-
-
 def backlogs(seat: Seat, events: bytes) -> tuple[list[bytes], bytes]:
     """Updates for the events that would make a turn or an end too long, and the events that are left."""
-    if not is_long(events):
+    if len(events) <= MOST_EVENT_BYTES:
         return [], events
-    *early, last = split_fields(events, _MOST_EVENT_BYTES)
+    *early, last = split_fields(events, MOST_EVENT_BYTES)
     head = pb.Backlog(match_id=seat.table.setup.id, seat=seat.index).SerializeToString()
     return [_update("backlog", head + seat.table.codec.encode_events(part)) for part in early], last
 

@@ -1,8 +1,8 @@
 """Values to bytes, by joining fields that were serialised before.
 
 A protobuf message is its fields one after another, and a game repeats the same few hundred of them.
-Joining cached fields costs a fifteenth of building the message. Only a nested message's header is
-written here; protobuf itself serialises everything else.
+Joining cached fields costs a fifteenth of building the message. Only headers and lists of numbers
+are written here; protobuf itself serialises everything else.
 """
 
 from __future__ import annotations
@@ -83,6 +83,10 @@ def field_encoder(field: FieldDescriptor) -> Memo[Any, bytes] | _Repeated:
     if field.message_type is not None:
         one: Memo[Any, bytes] = Memo(nested_encoder(field))
         return _Repeated(one) if field.is_repeated else one
+    if field.is_repeated:
+        # Packed numbers, such as the sizes of the hands, come in too many combinations to be seen often.
+        header, varint = headers(field), Memo(_varint).__getitem__
+        return Memo(lambda numbers: header[len(body := b"".join(map(varint, numbers)))] + body)
     assert field.containing_type is not None
     holder = GetMessageClass(field.containing_type)
 
