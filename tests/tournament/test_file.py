@@ -7,6 +7,7 @@ from cardref_server.tournament.balance import plan
 from cardref_server.tournament.changes import differences
 from cardref_server.tournament.file import decode, parse
 from cardref_server.tournament.template import TEMPLATE
+from tests.harness.cli import ROOT
 
 FILE = """\
 name = "cup"
@@ -97,6 +98,11 @@ def test_another_encoding_is_refused_with_the_remedy(encoding):
 def test_a_long_seed_is_fit_for_remote_bots_and_a_number_is_a_seed():
     assert parse(top(f'seed = "{"a1" * 16}"') + 'c = "remote"').seed == "a1" * 16
     assert parse(top("seed = 42")).seed == "42"
+
+
+def test_the_example_in_the_docs_is_valid():
+    example = re.search(r"```toml\n(.*?)```", (ROOT / "docs/tournaments.md").read_text(), re.DOTALL)[1]
+    assert plan(parse(example))["matches"] == 1008
 
 
 def test_the_template_is_valid_and_so_is_each_line_that_it_suggests():
