@@ -70,6 +70,21 @@ def test_an_authors_error_costs_faults_and_not_the_run(cardref, body, count):
     assert "Error: " in cardref("logs", "mine").stdout
 
 
+def test_a_slow_start_is_charged_to_its_own_seat_alone(cardref):
+    source = """
+        import time
+        import cardref
+
+        class Mine(cardref.Bot):
+            def on_start(self, match):
+                time.sleep(0.2)
+
+            def choose(self, turn):
+                return turn.legal[0]
+    """
+    assert faults(cardref, source, "--matches", 10, "--move-time", 1.5, "--time-bank", 0) == 0
+
+
 def test_an_async_bot_thinks_about_many_turns_at_a_time(cardref):
     source = """
         import asyncio

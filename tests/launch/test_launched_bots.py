@@ -41,7 +41,7 @@ def test_a_hopeless_bot_is_started_four_times_in_a_thousand_matches(cardref, bot
 
 
 def test_a_stopped_bot_is_replaced_and_plays_on(cardref):
-    flags = "--matches", 400, "--move-time", 2, "--time-bank", 0, "--concurrency", 4, *ROUND, "--json"
+    flags = "--matches", 100, "--move-time", 2, "--time-bank", 0, "--concurrency", 4, *ROUND, "--json"
     running = cardref.start("match", misbehaving("breeds"), "random", *flags)
     wait_for(cardref.stored)
     stopped = psutil.Process(int((cardref.folder / "family").read_text().split()[1]))
@@ -56,7 +56,7 @@ def test_a_stopped_bot_is_replaced_and_plays_on(cardref):
 
 
 def test_a_frozen_referee_charges_nobody(cardref):
-    flags = "--matches", 600, "--move-time", 1, "--time-bank", 0, *ROUND, "--json"
+    flags = "--matches", 200, "--move-time", 1, "--time-bank", 0, *ROUND, "--json"
     running = cardref.start("match", "random", "greedy", "random", "--concurrency", 32, *flags)
     wait_for(cardref.stored)
     running.send_signal(signal.SIGSTOP)

@@ -9,6 +9,7 @@ from grpc import StatusCode
 from cardref.v1 import referee_pb2 as pb
 from tests.harness.contest import Contest
 from tests.harness.proxy import Proxy
+from tests.harness.raw import RawBot
 from tests.harness.waiting import wait_for
 
 HASTY = "move_time = 1.5\ntime_bank = 0\nreconnect_grace = 1.5\nmax_restarts = 1"
@@ -95,15 +96,17 @@ def test_a_bot_that_never_reads_forfeits(cardref):
 
 
 def test_a_flood_is_cut_off_while_the_other_tables_play(cardref):
-    contest = Contest(cardref, matches=20, clock="time_bank = 60")
-    flooder = contest.raw(games=["uno-hearts"])
+    contest = Contest(cardref, matches=60)
+    flooder = RawBot(contest.address, cardref("bot", "add", "flooder").stdout.strip())
+    flooder.next("welcome")
+    contest.connect("greedy")
+    wait_for(cardref.stored)
     junk = pb.PlayRequest(answers=[pb.Answer(turn_id=1)] * 50_000).SerializeToString()
     for _ in range(20):
         flooder.send(junk)
     code, details = flooder.status()
     assert (code, "stray_messages is 4096" in details) == (StatusCode.RESOURCE_EXHAUSTED, True)
-    contest.connect("greedy")
-    assert contest.guest() == {"matches": 20, "faults": 0, "forfeits": 0}
+    assert contest.guest() == {"matches": 60, "faults": 0, "forfeits": 0}
 
 
 def test_a_stopped_bot_hears_why_when_it_goes_on(cardref):

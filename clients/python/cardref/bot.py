@@ -103,7 +103,7 @@ class Bot:
     """The most matches that it plays at once. The organiser may allow fewer."""
 
     def on_start(self, match: Match) -> None:
-        """Called before the seat's first turn."""
+        """Called just before the seat's first turn, on that turn's clock."""
 
     def choose(self, turn: Turn[Any, Any]) -> Any:
         """Returns one of `turn.legal`. As `async def`, it is called for many turns at a time."""

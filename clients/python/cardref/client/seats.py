@@ -18,7 +18,7 @@ _PLUMBING = ("cardref.client", "importlib", "_frozen_importlib")
 
 
 class Seat:
-    __slots__ = ("backlog", "bot", "codec", "error", "match", "rng")
+    __slots__ = ("backlog", "bot", "codec", "match", "rng")
 
     def __init__(self, start: pb.MatchStart, field: str) -> None:
         self.codec = CODECS_BY_FIELD[field]
@@ -36,8 +36,7 @@ class Seat:
         self.rng = Random(start.seed)
         self.backlog: tuple[Event, ...] = ()
         self.bot: Any = None
-        self.error = ""
-        """What went wrong outside a turn. The next turn reports it."""
+        """Made at the seat's first turn, so that one turn's clock never runs while other seats start."""
 
 
 class WireTurn:
@@ -103,14 +102,15 @@ class Seats:
                 seat = self._seats.get((turn.match_id, turn.seat))
                 if seat is None:
                     self._answer(turn.id, 0, "this client does not know the game: upgrade cardref")
-                elif seat.error:
-                    self._answer(turn.id, 0, seat.error)
-                    if seat.bot is not None:
-                        seat.backlog, seat.error = WireTurn(seat, turn).events, ""
+                elif seat.bot is None and (error := self._make_bot(seat)):
+                    self._answer(turn.id, 0, error)
+                    seat.backlog = WireTurn(seat, turn).events
                 else:
                     yield WireTurn(seat, turn)
             elif kind == "start":
-                self._start(update.start)
+                start = update.start
+                if field := start.WhichOneof("game"):
+                    self._seats[start.match_id, start.seat] = Seat(start, field)
             elif kind == "end":
                 self._end(update.end)
             elif kind == "backlog":
@@ -124,20 +124,22 @@ class Seats:
                     file=sys.stderr,
                 )
 
-    def _start(self, start: pb.MatchStart) -> None:
-        field = start.WhichOneof("game")
-        if field is None:
-            return
-        seat = self._seats[start.match_id, start.seat] = Seat(start, field)
+    def _make_bot(self, seat: Seat) -> str:
+        """Returns what went wrong, if anything."""
         try:
             seat.bot = self._bot_class()
             seat.bot.on_start(seat.match)
         except Exception as error:
-            seat.error = report(error)
+            return report(error)
+        return ""
 
     def _end(self, end: pb.MatchEnd) -> None:
         seat = self._seats.pop((end.match_id, end.seat), None)
-        if seat is None or seat.bot is None or self._bot_class.on_end is Bot.on_end:
+        if (
+            seat is None
+            or self._bot_class.on_end is Bot.on_end
+            or (seat.bot is None and self._make_bot(seat))
+        ):
             return
         result = Result(
             match=seat.match,
