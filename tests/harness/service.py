@@ -7,10 +7,10 @@ class Service:
     def __init__(self, cardref, *flags, port=0, env=None):
         self.cardref = cardref
         environment = {"CARDREF_ADMIN_TOKEN": ADMIN_TOKEN, **(env or {})}
-        addresses = "--listen", f"127.0.0.1:{port}", "--web", "127.0.0.1:0"
+        addresses = "--listen", f"127.0.0.1:{port}", "--web", "127.0.0.1:0", "--metrics", "127.0.0.1:0"
         self.running = cardref.start("serve", *addresses, *flags, env=environment)
         listening = self.running.wait_for_log("listening")
-        self.address, self.web = listening["address"], listening["web"]
+        self.address, self.web, self.metrics = listening["address"], listening["web"], listening["metrics"]
         self.port = int(self.address.rpartition(":")[2])
         self.admin_env = {"CARDREF_ADDRESS": self.address, "CARDREF_ADMIN_TOKEN": ADMIN_TOKEN}
 

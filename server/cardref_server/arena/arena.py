@@ -28,8 +28,11 @@ from cardref_server.store import Store
 from cardref_server.store.runs import now_ms
 from cardref_server.store.tokens import new_token, token_hash
 from cardref_server.telemetry.logs import whereabouts
+from cardref_server.telemetry.tally import Tally
 
 T = TypeVar("T")
+
+_CHECK_CLAIMS_SECONDS = 1.0
 
 _log = structlog.get_logger()
 
@@ -49,8 +52,14 @@ class Arena:
         self.store = store
         self.limits = limits
         self.referee = Referee(self, limits, version("cardref"))
-        self.recorder = Recorder(store.matches)
+        self.recorder = Recorder(store.matches, self._written)
         self.hosts: list[Host] = []
+        self.run_names: dict[str, str] = {}
+        """By id, for logs and metrics. A practice match has none."""
+        self.tally: Tally | None = None
+        """Set by whoever exports metrics."""
+        self.draining = False
+        """The referee is about to stop, so no match starts."""
         self.remote: dict[str, Entrant] = {}
         """The registered bots that have connected, or that a run has asked for."""
         self.launched: dict[bytes, Entrant] = {}
@@ -77,7 +86,7 @@ class Arena:
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        tasks = [self.background(self.recorder.run()), self.background(self._beat())]
+        tasks = [self.background(work) for work in (self.recorder.run(), self._beat(), self._keep_claims())]
         try:
             yield
         finally:
@@ -127,6 +136,8 @@ class Arena:
         on_stored: Callable[[Table, MatchRecord], None],
     ) -> Table:
         """`copies` is how many matches share the deal. The bots hear the result after `on_stored`."""
+        if self.draining:
+            raise CardrefError("the referee is shutting down: ask again when it is back")
         table, started_ms = Table(setup, links), now_ms()
 
         def announce(record: MatchRecord) -> None:
@@ -163,12 +174,31 @@ class Arena:
         if incident.kind in FAULTS or incident.kind is IncidentKind.FORFEIT:
             # A bot's own words stay out of the log: they may show its cards.
             why = {} if incident.kind is IncidentKind.BOT_ERROR else {"detail": incident.detail}
-            _log.info(str(incident.kind), match=table.setup.id, bot=table.seats[incident.seat].bot, **why)
+            _log.info(
+                str(incident.kind),
+                tournament=self.run_names.get(table.setup.run, ""),
+                match=table.setup.id,
+                bot=table.seats[incident.seat].bot,
+                **why,
+            )
+
+    def _written(self, records: list[MatchRecord], seconds: float) -> None:
+        if self.tally is not None:
+            self.tally.writes.add(seconds)
+            for record in records:
+                self.tally.count(self.run_names.get(record.run, ""), record)
+
+    async def _keep_claims(self) -> None:
+        while True:
+            await asyncio.sleep(_CHECK_CLAIMS_SECONDS)
+            await asyncio.to_thread(self.store.claims.check)
 
     async def _beat(self) -> None:
         while True:
             await asyncio.sleep(BEAT_SECONDS)
-            self._stopwatch.beat(time.monotonic())
+            lag = self._stopwatch.beat(time.monotonic())
+            if self.tally is not None:
+                self.tally.lag.add(lag)
             self._work(True)
 
     def _work(self, beat: bool) -> None:
@@ -180,7 +210,7 @@ class Arena:
             if beat:
                 self.referee.tick(now)
                 self.hosts[:] = self.hosts[1:] + self.hosts[:1]  # They take turns to have first pick.
-            for host in self.hosts:
+            for host in () if self.draining else self.hosts:
                 host.pump(now, beat)
             self.referee.flush(now)
         except Exception as error:

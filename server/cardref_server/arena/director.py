@@ -48,7 +48,7 @@ class Director:
         self._arena = arena
         self._store = arena.store
         self._playing: dict[str, _Playing] = {}
-        self._problems: dict[str, str] = {}
+        self.problems: dict[str, str] = {}
         """Why a tournament stopped, by its name. It stays to be played, and is tried again at a restart."""
         self._orders = asyncio.Lock()
 
@@ -77,15 +77,13 @@ class Director:
         await self._started(spec.name)
 
     async def pause(self, name: str) -> None:
-        async with self._orders:
-            stored = await self._unfinished(name)
+        async with self._order_about(name) as stored:
             await asyncio.to_thread(self._store.runs.update, stored, state=RunState.PAUSED)
             if playing := self._playing.get(stored.name):
                 playing.run.pause(True)
 
     async def resume(self, name: str) -> None:
-        async with self._orders:
-            stored = await self._unfinished(name)
+        async with self._order_about(name) as stored:
             await asyncio.to_thread(self._store.runs.update, stored, state=RunState.RUNNING)
             if playing := self._playing.get(stored.name):
                 playing.run.pause(False)
@@ -94,16 +92,15 @@ class Director:
         await self._started(stored.name)
 
     async def cancel(self, name: str) -> None:
-        async with self._orders:
-            stored = await self._unfinished(name)
+        async with self._order_about(name) as stored:
             # First, because cancelling unseals the deals that running matches share.
             await self._stop(stored.name)
             await asyncio.to_thread(self._store.runs.update, stored, state=RunState.CANCELLED)
-            self._problems.pop(stored.name, None)
+            self.problems.pop(stored.name, None)
 
     async def withdraw(self, name: str, bot: str, reason: str) -> None:
-        async with self._orders:
-            stored, bot = await self._unfinished(name), unicodedata.normalize("NFC", bot)
+        async with self._order_about(name) as stored:
+            bot = unicodedata.normalize("NFC", bot)
             spec = Spec.model_validate(stored.spec)
             visitors = await asyncio.to_thread(self._store.tokens.bots) if spec.open else []
             if bot not in (entrants := {*spec.bots, *(visitor.name for visitor in visitors)}):
@@ -118,7 +115,7 @@ class Director:
 
     async def progress(self, stored: StoredRun) -> Progress:
         spec, playing = Spec.model_validate(stored.spec), self._playing.get(stored.name)
-        state, problem = RunState(stored.state), self._problems.get(stored.name, "")
+        state, problem = RunState(stored.state), self.problems.get(stored.name, "")
         if state is RunState.RUNNING and not playing and not stored.served:
             problem = "it was started by `cardref tournament run`, not on this service"
         if state is RunState.RUNNING and problem:
@@ -130,11 +127,18 @@ class Director:
         total = matches if state is RunState.FINISHED else schedule_for(spec).total
         return Progress(stored, spec, state, matches, total, absent if playing else [], withdrawn, problem)
 
-    async def _unfinished(self, name: str) -> StoredRun:
-        stored = await asyncio.to_thread(entry.find, self._store, name)
-        if _is_over(stored):
-            raise CardrefError(f"the tournament {stored.name} is {stored.state}: it takes no more orders")
-        return stored
+    @asynccontextmanager
+    async def _order_about(self, name: str) -> AsyncIterator[StoredRun]:
+        """One order at a time, for a tournament that is not over and that no other referee is playing."""
+        async with self._orders:
+            stored = await asyncio.to_thread(entry.find, self._store, name)
+            if _is_over(stored):
+                raise CardrefError(f"the tournament {stored.name} is {stored.state}: it takes no more orders")
+            await asyncio.to_thread(self._store.claims.take, stored.name)
+            try:
+                yield stored
+            finally:
+                await asyncio.to_thread(self._store.claims.release, stored.name)
 
     async def _carry_on(self, stored: StoredRun) -> None:
         try:
@@ -145,8 +149,10 @@ class Director:
     async def _start(self, spec: Spec, directory: Path) -> None:
         stored = await asyncio.to_thread(entry.enter, self._store, spec, directory, served=True)
         run = Run(self._arena, stored, spec, schedule_for(spec))
-        self._problems.pop(spec.name, None)
-        self._playing[spec.name] = _Playing(run, asyncio.create_task(self._play(run)))
+        self.problems.pop(spec.name, None)
+        task, release = asyncio.create_task(self._play(run)), self._store.claims.release
+        task.add_done_callback(lambda _: task.get_loop().run_in_executor(None, release, spec.name))
+        self._playing[spec.name] = _Playing(run, task)
 
     async def _play(self, run: Run) -> None:
         try:
@@ -167,8 +173,8 @@ class Director:
                 await asyncio.wait([started, playing.task], return_when=asyncio.FIRST_COMPLETED)
             finally:
                 started.cancel()
-        if name in self._problems:
-            raise CardrefError(self._problems[name])
+        if name in self.problems:
+            raise CardrefError(self.problems[name])
 
     async def _stop(self, name: str) -> None:
         if playing := self._playing.get(name):
@@ -178,7 +184,7 @@ class Director:
             self._playing.pop(name, None)  # A task cancelled before its first step runs no `finally`.
 
     def _note_problem(self, name: str, problem: str) -> None:
-        self._problems[name] = problem
+        self.problems[name] = problem
         _log.error("tournament_stopped", tournament=name, error=problem)
 
 

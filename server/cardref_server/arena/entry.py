@@ -46,7 +46,19 @@ def check_bots(spec: Spec, directory: Path) -> Fingerprints:
 
 
 def enter(store: Store, spec: Spec, directory: Path, *, served: bool) -> StoredRun:
-    """The run to play now. `cardref serve` carries on by itself those that are `served`."""
+    """The run to play now. `cardref serve` carries on by itself those that are `served`.
+
+    No other referee can enter it until `store.claims.release(spec.name)`, or until the store is closed.
+    """
+    store.claims.take(spec.name)
+    try:
+        return _enter(store, spec, directory, served)
+    except BaseException:
+        store.claims.release(spec.name)
+        raise
+
+
+def _enter(store: Store, spec: Spec, directory: Path, served: bool) -> StoredRun:
     fingerprints = check_bots(spec, directory)
     _check_tokens(store, spec)
     changes = {"spec": spec.model_dump(), "directory": str(directory), "served": served}

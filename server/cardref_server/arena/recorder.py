@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import time
 from collections.abc import Callable
 
 from cardref_server.referee.record import MatchRecord
@@ -13,13 +14,19 @@ _MOST_IN_A_TRANSACTION = 500
 
 
 class Recorder:
-    def __init__(self, matches: Matches) -> None:
+    def __init__(self, matches: Matches, on_written: Callable[[list[MatchRecord], float], None]) -> None:
+        """`on_written` hears of each transaction, with the seconds that it took."""
         self._matches = matches
+        self._on_written = on_written
         self._waiting: list[tuple[MatchRecord, int, Callable[[MatchRecord], None]]] = []
         self._wanted = asyncio.Event()
         self._idle = asyncio.Event()
         self._idle.set()
         self._stopped = False
+
+    @property
+    def backlog(self) -> int:
+        return len(self._waiting)
 
     def add(self, record: MatchRecord, copies: int, on_stored: Callable[[MatchRecord], None]) -> None:
         self._waiting.append((record, copies, on_stored))
@@ -36,10 +43,12 @@ class Recorder:
             while await self._wanted.wait():
                 self._wanted.clear()
                 while batch := self._waiting[:_MOST_IN_A_TRANSACTION]:
+                    started = time.monotonic()
                     await asyncio.to_thread(
                         self._matches.add, [(record, copies) for record, copies, _ in batch]
                     )
                     del self._waiting[: len(batch)]
+                    self._on_written([record for record, _, _ in batch], time.monotonic() - started)
                     for record, _, on_stored in batch:
                         on_stored(record)
                 self._idle.set()

@@ -6,6 +6,7 @@ import asyncio
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Protocol
 
 import structlog
 
@@ -20,6 +21,7 @@ from cardref_server.referee.record import MatchRecord
 from cardref_server.referee.table import Table
 from cardref_server.store.database import StoreError
 from cardref_server.store.runs import RunState, StoredRun
+from cardref_server.telemetry.readings import Readings
 from cardref_server.tournament.schedule import Fixture, Schedule
 from cardref_server.tournament.spec import Spec
 
@@ -28,9 +30,35 @@ _MOST_AT_ONCE = 16_384
 _MOST_UNPLAYED_AT_ONCE = 1024
 
 
+class Workers(Protocol):
+    """Other processes that play a run's fixtures, each as a `Run` of its own with its own `Crew`.
+
+    The run that they work for launches no bot. It keeps the schedule, the store and the withdrawals.
+    """
+
+    async def start(self, run: Run, arena: Arena) -> None:
+        """Returns once their bots have said hello."""
+
+    def has_room(self) -> bool: ...
+
+    def play(self, fixture: Fixture) -> None:
+        """Has the match played and stored once, and then calls `Run.count`."""
+
+    def add_to(self, readings: Readings, tournament: str) -> None: ...
+
+    async def stop(self, *, patient: bool) -> None: ...
+
+
 class Run:
     def __init__(
-        self, arena: Arena, stored: StoredRun, spec: Spec, schedule: Schedule, *, debug: str | None = None
+        self,
+        arena: Arena,
+        stored: StoredRun,
+        spec: Spec,
+        schedule: Schedule,
+        *,
+        debug: str | None = None,
+        workers: Workers | None = None,
     ) -> None:
         """To resume, first raise `stored.attempt` in the store. The bot `debug` gets the terminal."""
         self.stored = stored
@@ -38,6 +66,7 @@ class Run:
         self.schedule = schedule
         self.roster = Roster(spec)
         self.crew = Crew(arena, stored, spec, debug)
+        self.workers = workers
         self.tables: dict[Table, float] = {}
         """With the time at which each was opened."""
         self.done = 0
@@ -64,11 +93,14 @@ class Run:
     async def play(self) -> None:
         """Returns when the schedule is finished. If cancelled, it abandons its matches and can be resumed."""
         arena = self._arena
+        arena.run_names[self.stored.id] = self.stored.name
         try:
             for bot, reason in (await asyncio.to_thread(self._read_store)).items():
                 self.roster.withdraw(bot, reason)
             if not self.schedule.finished:
-                await self._gather_bots()
+                # The tasks that look after the bots inherit this for their logs.
+                with structlog.contextvars.bound_contextvars(tournament=self.stored.name):
+                    await (self.workers.start(self, arena) if self.workers else self._gather_bots())
                 self._log.info("run_started", done=self.done, total=self.schedule.total)
                 arena.hosts.append(self)
                 self.started.set()
@@ -78,6 +110,11 @@ class Run:
             await self._wind_up()
         self.stored = await asyncio.to_thread(arena.store.runs.update, self.stored, state=RunState.FINISHED)
         self._log.info("run_finished", done=self.done)
+
+    def end(self) -> None:
+        """Has `play` return as it does when the schedule is finished."""
+        if not self._ended.done():
+            self._ended.set_result(None)
 
     def pause(self, paused: bool) -> None:
         """A paused run finishes its matches and starts none."""
@@ -115,18 +152,39 @@ class Run:
                 self._log.warning("bot_absent", bot=bot, no_show_time=self.spec.no_show_time)
         if self._is_full():
             return
-        for fixture in self._dispatcher.due(roster.free, roster.out, now):
+        free = self.spec.bots.keys() - roster.out if self.workers else roster.free
+        for fixture in self._dispatcher.due(free, roster.out, now):
             if roster.out.isdisjoint(fixture.bots):
-                self._open(fixture, now)
+                self._begin(fixture, now)
             else:
                 self._unplayed += 1
                 self._arena.recorder.add(
-                    self._dealer.unplayed(fixture, roster.out), fixture.copies, self._count
+                    self._dealer.unplayed(fixture, roster.out), fixture.copies, self._unplayed_stored
                 )
             if self._is_full():
                 return
 
+    def count(self, record: MatchRecord) -> None:
+        """Takes a record once it is stored."""
+        self.done += 1
+        if self._first_deal is not None:
+            self.seconds = time.monotonic() - self._first_deal
+        self.schedule.record(record.result)
+        self.on_record(record)
+        if self.schedule.finished:
+            self.end()
+
+    def check_version(self, bot: str, version: str) -> None:
+        """A launched bot must resume as it began. Only a ladder takes in new versions."""
+        if not self.spec.open and (before := self._stored_versions.get(bot, version)) != version:
+            raise UsageError(
+                f"bot {bot} has changed since {self.spec.name} began (its version was "
+                f"{before!r} and is {version!r}): undo that to resume, or rename the tournament"
+            )
+
     def _is_full(self) -> bool:
+        if self.workers and not self.workers.has_room():
+            return True
         return len(self.tables) >= self._most_tables or self._unplayed >= _MOST_UNPLAYED_AT_ONCE
 
     def _read_store(self) -> dict[str, str]:
@@ -143,7 +201,8 @@ class Run:
     async def _gather_bots(self) -> None:
         await self.crew.start(self.roster.withdrawn, self.withdraw)
         for supervisor in self.crew.supervisors.values():
-            self._check_version(supervisor.entrant)
+            for link in supervisor.entrant.links:
+                self.check_version(supervisor.entrant.name, link.version)
             self.roster.add(supervisor.entrant)
         for name, bot in self.spec.bots.items():
             if bot.remote:
@@ -151,14 +210,13 @@ class Run:
         for entrant in self._arena.remote.values():
             self.roster.notice(entrant)
 
-    def _check_version(self, entrant: Entrant) -> None:
-        """A launched bot must resume as it began. Only a ladder takes in new versions."""
-        for link in () if self.spec.open else entrant.links:
-            if (before := self._stored_versions.get(entrant.name, link.version)) != link.version:
-                raise UsageError(
-                    f"bot {entrant.name} has changed since {self.spec.name} began (its version was "
-                    f"{before!r} and is {link.version!r}): undo that to resume, or rename the tournament"
-                )
+    def _begin(self, fixture: Fixture, now: float) -> None:
+        if self.workers:
+            self.workers.play(fixture)
+        else:
+            self._open(fixture, now)
+        if self._first_deal is None:
+            self._first_deal = time.monotonic()
 
     def _open(self, fixture: Fixture, now: float) -> None:
         links = [link for bot in fixture.bots if (link := self.roster.link_for(bot))]
@@ -167,25 +225,17 @@ class Run:
         table = self._arena.open_table(setup, links, fixture.copies, self._table_stored)
         self.tables[table] = now
         self.roster.refresh(now)
-        if self._first_deal is None:
-            self._first_deal = time.monotonic()
         self.on_table(table)
 
     def _table_stored(self, table: Table, record: MatchRecord) -> None:
         hopeless = self.roster.hopeless(table.seats, self.tables.pop(table), self._arena.now())
         for bot in () if self.spec.open else hopeless:
             self.withdraw(bot, f"it forfeited on time in {self.spec.clock.max_restarts + 1} matches running")
-        self._count(record)
+        self.count(record)
 
-    def _count(self, record: MatchRecord) -> None:
-        self._unplayed -= not record.result.played
-        self.done += 1
-        if self._first_deal is not None:
-            self.seconds = time.monotonic() - self._first_deal
-        self.schedule.record(record.result)
-        self.on_record(record)
-        if self.schedule.finished and not self._ended.done():
-            self._ended.set_result(None)
+    def _unplayed_stored(self, record: MatchRecord) -> None:
+        self._unplayed -= 1
+        self.count(record)
 
     async def _wind_up(self) -> None:
         arena = self._arena
@@ -194,8 +244,11 @@ class Run:
         for table in list(self.tables):
             arena.abandon(table)
         try:
+            if self.workers:
+                await self.workers.stop(patient=self._ended.done())
             await arena.recorder.drained()
         finally:
+            del arena.run_names[self.stored.id]
             await self.crew.stop(patient=self._ended.done())
         await asyncio.gather(*self._writes, return_exceptions=True)
         with suppress(StoreError):  # Whatever stopped the run says more than this would.

@@ -42,6 +42,9 @@ Tls = Annotated[
 ]
 TlsKey = Annotated[Path | None, typer.Option("--tls-key", metavar="FILE", help="The certificate's key.")]
 Insecure = Annotated[bool, typer.Option("--insecure", help="Allow listening beyond loopback without TLS.")]
+Metrics = Annotated[
+    str, typer.Option("--metrics", metavar="HOST:PORT|off", help="Where Prometheus metrics are served.")
+]
 Address = Annotated[
     str, typer.Option("--address", envvar="CARDREF_ADDRESS", metavar="[tls://]HOST:PORT", help="The referee.")
 ]

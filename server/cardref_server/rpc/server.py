@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import resource
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
@@ -23,6 +24,7 @@ from cardref_server.rpc.listening import Listening
 from cardref_server.store import Store
 
 _STOP_SECONDS = 1.0
+_DRAIN_POLL_SECONDS = 0.05
 
 AddService = Callable[[grpc.aio.Server, Arena, Access], str]
 """Adds a further service to the server, and returns its full name."""
@@ -34,6 +36,15 @@ class Server:
     address: str | None
     """Where remote bots dial in, if they may."""
     health: health.aio.HealthServicer
+
+    async def drain(self, grace: float) -> None:
+        """Reports not serving, starts no match, and waits up to `grace` seconds for the running ones."""
+        self.arena.draining = True
+        await self.health.enter_graceful_shutdown()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(grace):
+                while self.arena.referee.tables:
+                    await self.arena.until(asyncio.ensure_future(asyncio.sleep(_DRAIN_POLL_SECONDS)))
 
 
 @asynccontextmanager

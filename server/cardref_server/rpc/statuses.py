@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
@@ -33,6 +34,11 @@ _ERRORS = {
 }
 _MOST_DETAIL_CHARACTERS = 800  # Escaped, even this many of any script fit in the 8 KiB that clients allow.
 
+REFUSALS = Counter(dict.fromkeys([*CLOSURES.values(), *_ERRORS.values()], 0))
+"""How many calls this process has ended with each error, for the metrics."""
+REFUSALS.update({StatusCode.PERMISSION_DENIED: 0, StatusCode.INTERNAL: 0})
+del REFUSALS[StatusCode.OK]
+
 _log = structlog.get_logger()
 
 
@@ -43,6 +49,7 @@ async def errors_as_statuses(context: Context) -> AsyncIterator[None]:
         yield
         return
     except grpc.aio.AbortError:
+        REFUSALS[context.code()] += 1
         raise
     except RefusedError as refusal:
         code, details = CLOSURES[refusal.closure], str(refusal)
@@ -54,4 +61,5 @@ async def errors_as_statuses(context: Context) -> AsyncIterator[None]:
     except Exception as error:
         _log.error("call_failed", error=whereabouts(error))
         code, details = StatusCode.INTERNAL, "the referee failed: tell the organiser"
+    REFUSALS[code] += 1
     await context.abort(code, details[:_MOST_DETAIL_CHARACTERS])

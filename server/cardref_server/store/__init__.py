@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Self
 
+from cardref_server.store.claims import Claims
 from cardref_server.store.database import Database
 from cardref_server.store.matches import Matches
 from cardref_server.store.runs import Runs
@@ -16,9 +17,11 @@ class Store:
         self.runs = Runs(self.database)
         self.matches = Matches(self.database)
         self.tokens = Tokens(self.database)
+        self.claims = Claims(self.database)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.claims.close()
         self.database.close()

@@ -10,13 +10,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, create_engine, event, inspect, make_url, text
+from sqlalchemy import URL, Connection, create_engine, event, func, inspect, make_url, select, text
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from cardref_server.errors import CardrefError, NotFoundError, UsageError
 
 _MIGRATIONS = Path(__file__).with_name("migrations")
 _LOCK_WAIT_SECONDS = 30
+_MIGRATION_LOCK = int.from_bytes(b"cardref")
+# libpq's own defaults wait for hours on a server that has gone silent. The URL may say otherwise.
+_POSTGRES_DEFAULTS = {"connect_timeout": "10", "tcp_user_timeout": "30000", "client_encoding": "utf8"}
 
 
 class StoreError(CardrefError):
@@ -40,37 +43,45 @@ class Database:
                 hide_parameters=True,
                 json_serializer=partial(json.dumps, separators=(",", ":")),
                 connect_args={"timeout": _LOCK_WAIT_SECONDS} if self.path else {},
+                pool_pre_ping=self.path is None,
             )
         except (ArgumentError, ImportError):
-            raise UsageError(
-                f"there is no driver for {url.drivername} databases: give a file's path"
-            ) from None
+            remedy = "give a file's path" if self.path else "install cardref with its extra `postgres`"
+            raise UsageError(f"there is no driver for {url.drivername} databases: {remedy}") from None
         # One statement for many rows: each further one would wait for the interpreter's lock again.
         self.engine.dialect.use_insertmanyvalues_wo_returning = True
         if self.path is not None:
             event.listen(self.engine, "connect", _configure_sqlite)
         self._file = self._file_identity()
-        self._migrate()
+        self._migrate(create)
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
-        with self._in_words("read"), self.engine.connect() as connection:
+        with self.in_words("read"), self.engine.connect() as connection:
             yield connection
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
         """A transaction, which is on disk when the block ends."""
-        with self._in_words("write to"), self.engine.begin() as connection:
+        with self.in_words("write to"), self.engine.begin() as connection:
             yield connection
         # SQLite goes on writing to a file that was deleted, and says nothing.
         if self._file_identity() != self._file:
             raise StoreError(f"{self.name} was removed or replaced while in use: restore it and start again")
 
+    def size(self) -> int:
+        """Bytes on disk."""
+        with self.reading() as connection:
+            if self.path is None:
+                return int(connection.scalar(select(func.pg_database_size(func.current_database()))) or 0)
+            files = self.path.resolve(), Path(f"{self.path.resolve()}-wal")
+            return sum(file.stat().st_size for file in files if file.exists())
+
     def close(self) -> None:
         self.engine.dispose()
 
     @contextmanager
-    def _in_words(self, verb: str) -> Iterator[None]:
+    def in_words(self, verb: str) -> Iterator[None]:
         try:
             yield
         except DBAPIError as error:
@@ -84,7 +95,7 @@ class Database:
         except OSError:
             return None
 
-    def _migrate(self) -> None:
+    def _migrate(self, create: bool) -> None:
         known = sorted(script.name[:4] for script in (_MIGRATIONS / "versions").glob("[0-9]*.py"))
         with self.reading() as connection:
             tables = inspect(connection).get_table_names()
@@ -93,14 +104,18 @@ class Database:
             current = connection.scalar(text("SELECT version_num FROM alembic_version")) if tables else None
         if current == known[-1]:
             return
+        if not (tables or create or self.path):
+            raise NotFoundError(f"{self.name} is empty: name another with --db, or play a match first")
         if current is not None and current not in known:
             raise StoreError(f"{self.name} was written by a later version of cardref: upgrade cardref")
         from alembic import command, config  # Slow to load, and seldom needed.
 
         with self.writing() as connection:
-            if self.path is not None:
+            # All or nothing, and one process at a time.
+            if self.path is None:
+                connection.execute(text(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})"))
+            else:
                 connection.exec_driver_sql("PRAGMA journal_mode=WAL")
-                # All or nothing, and one process at a time.
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             settings = config.Config(attributes={"connection": connection})
             settings.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
@@ -111,9 +126,17 @@ def _url(location: str) -> URL:
     if "://" not in location:
         return URL.create("sqlite", database=str(Path(location).expanduser()))
     try:
-        return make_url(location)
+        url = make_url(location)
     except (ArgumentError, ValueError):
         raise UsageError("--db is not a database URL: write it like postgresql://user@host/name") from None
+    backend = url.get_backend_name()
+    if backend in ("postgres", "postgresql"):
+        return url.set(drivername="postgresql+psycopg", query={**_POSTGRES_DEFAULTS, **url.query})
+    if backend != "sqlite":
+        raise UsageError(
+            f"there is no driver for {backend} databases: give a file's path or a PostgreSQL URL"
+        )
+    return url
 
 
 def _prepare_file(path: Path, create: bool) -> None:

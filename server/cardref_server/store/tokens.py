@@ -57,8 +57,9 @@ class Tokens:
 
     def bots(self) -> list[RegisteredBot]:
         with self._database.reading() as connection:
-            rows = connection.execute(select(bots).order_by(bots.c.name))
-            return [RegisteredBot(row.name, row.token_hash is None, row.issued_ms) for row in rows]
+            rows = connection.execute(select(bots)).all()
+        # Sorted here, because a server's order depends on its locale.
+        return [RegisteredBot(row.name, row.token_hash is None, row.issued_ms) for row in sorted(rows)]
 
     def owner(self, hashed: bytes) -> str | None:
         with self._database.reading() as connection:

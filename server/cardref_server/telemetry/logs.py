@@ -13,6 +13,7 @@ def configure_logs(level: int) -> None:
     on_terminal = sys.stderr.isatty()
     structlog.configure(
         processors=[
+            structlog.contextvars.merge_contextvars,
             structlog.processors.add_log_level,
             structlog.processors.TimeStamper(fmt="%H:%M:%S" if on_terminal else "iso", utc=not on_terminal),
             structlog.dev.ConsoleRenderer() if on_terminal else structlog.processors.JSONRenderer(),

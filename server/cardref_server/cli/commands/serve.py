@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import asyncio
 import logging
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from typing import Annotated
 
 import structlog
 import typer
 
 from cardref_server.cli import options
+from cardref_server.cli.monitoring import exporting_metrics, metrics_at
 from cardref_server.cli.pages import serving_page
 from cardref_server.cli.running import run_loop
 from cardref_server.rpc.access import admin_token_from_environment
@@ -31,6 +32,10 @@ def command(
     web: Annotated[
         str, typer.Option(metavar="HOST:PORT|off", help="Where the web page is served.")
     ] = "127.0.0.1:7708",
+    metrics: options.Metrics = "127.0.0.1:7709",
+    grace: Annotated[
+        float, typer.Option(metavar="SECONDS", min=0, help="Time for running matches to finish at a stop.")
+    ] = 25,
     tls: options.Tls = None,
     tls_key: options.TlsKey = None,
     insecure: options.Insecure = False,
@@ -43,12 +48,14 @@ def command(
     """Run the referee for bots that dial in. Set CARDREF_ADMIN_TOKEN to allow the organiser's calls."""
     limits = options.from_flags(ServiceLimits, "limit", **options.pairs("--limit", limit))
     admin_token = admin_token_from_environment()
+    scraped = metrics_at(metrics)
     configure_logs(logging.INFO)
     with Store(db) as store, Gallery(store, limits) as gallery:
         listening = listening_at(listen, tls, tls_key, insecure, store.database.folder)
         page = None if web == "off" else listening_at(web, tls, tls_key, insecure, store.database.folder)
         stop = asyncio.Event()
-        run_loop(_serve(store, gallery, listening, page, admin_token, stop), first_signal=stop.set)
+        serving = _serve(store, gallery, listening, page, scraped, admin_token, grace, stop)
+        run_loop(serving, first_signal=stop.set)
 
 
 async def _serve(
@@ -56,7 +63,9 @@ async def _serve(
     gallery: Gallery,
     listening: Listening,
     page: Listening | None,
+    scraped: Listening | None,
     admin_token: str | None,
+    grace: float,
     stop: asyncio.Event,
 ) -> None:
     tournaments, limits = TournamentService(), gallery.limits
@@ -66,6 +75,7 @@ async def _serve(
             store, limits, listening, admin_token=admin_token, services=services, lasting=True
         ) as server,
         serving_page(site(gallery), page, "--web", limits) if page else nullcontext() as url,
+        exporting_metrics(server.arena, scraped, tournaments.director.problems) as metrics,
         tournaments.director.running(),
     ):
         gallery.tables = server.arena.referee.tables
@@ -77,9 +87,13 @@ async def _serve(
             "listening",
             address=server.address,
             web=url,
+            metrics=metrics,
             tls=bool(identity),
             admin=bool(admin_token),
             **private,
         )
         await server.arena.until(asyncio.ensure_future(stop.wait()))
-        _log.info("stopping")
+        _log.info("stopping", running=len(server.arena.referee.tables), grace=grace)
+        with suppress(asyncio.CancelledError):  # A second signal ends the grace, and is no failure.
+            await server.drain(grace)
+        _log.info("stopped", abandoned=len(server.arena.referee.tables))

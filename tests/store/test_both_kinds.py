@@ -1,0 +1,141 @@
+"""What SQLite and PostgreSQL must do alike."""
+
+import signal
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+
+from cardref_server.arena import entry
+from cardref_server.arena.dealing import Dealer
+from cardref_server.errors import CardrefError, NotFoundError, UsageError
+from cardref_server.referee.record import Incident, IncidentKind
+from cardref_server.store import Store
+from cardref_server.store.browsing import Browsing
+from cardref_server.store.database import StoreError
+from cardref_server.store.matches import SealedError
+from cardref_server.store.runs import RunState
+from cardref_server.store.schema import metadata
+from cardref_server.store.tokens import token_hash
+from cardref_server.tournament.file import parse
+from cardref_server.tournament.schedule import Fixture
+from tests.harness.tournaments import GATED_BOT, tournament_file
+from tests.harness.waiting import wait_for
+
+SPEC = parse(tournament_file({"李雷": "random", "b": "random"}, name="Ünï cup", matches=4))
+
+
+@pytest.fixture
+def store(database):
+    with Store(database) as store:
+        yield store
+
+
+def record_of(run, number, deal=None):
+    blank = Dealer(run, SPEC).unplayed(Fixture(number, ("李雷", "b"), deal or number), {"b"})
+    incidents = (Incident(3, 1, IncidentKind.BOT_ERROR, "it said \0 and 🂡"),)
+    extremes = {"actions": bytes(range(256)), "times": bytes(256), "bot_seeds": (0, 2**53 - 1)}
+    return replace(blank, incidents=incidents, **extremes).sealed()
+
+
+def test_the_migrations_make_todays_schema(store):
+    with store.database.reading() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+    assert store.database.size() > 0
+
+
+def test_records_come_back_whole_and_in_the_order_stored(store, tmp_path):
+    run = entry.enter(store, SPEC, tmp_path, served=False)
+    records = [record_of(run, number) for number in (3, 1, 2)]
+    store.matches.add([(record, 1) for record in records])
+    assert [store.matches.revealed(record.id) for record in records] == records
+    assert list(store.matches.results(run.id)) == [record.result for record in records]
+    assert list(store.matches.ids(run.id)) == [record.id for record in records]
+    newest, middle = store.matches.page(limit=2, bot="李雷")
+    assert [match.id for match in store.matches.page(limit=2, before=middle.serial)] == [records[0].id]
+    browsing = Browsing(store.database)
+    assert browsing.matches_after(run.id, middle.serial, limit=5) == [newest]
+    assert browsing.tournament_id(SPEC.name) == run.id
+    assert browsing.run_ids(limit=5, before=run.id, without_kind="practice") == []
+    with pytest.raises(NotFoundError):
+        store.matches.revealed("x" * 100)
+
+
+def test_a_match_is_stored_once_and_a_group_is_all_or_nothing(store, tmp_path):
+    run = entry.enter(store, SPEC, tmp_path, served=False)
+    store.matches.add([(record_of(run, 1), 1)])
+    with pytest.raises(StoreError):
+        store.matches.add([(record_of(run, 2), 1), (record_of(run, 1), 1)])
+    assert store.matches.count(run.id) == 1
+
+
+def test_a_shared_deal_is_sealed_until_its_last_match(store, tmp_path):
+    run = entry.enter(store, SPEC, tmp_path, served=False)
+    first = record_of(run, 1, deal=1)
+    store.matches.add([(first, 2)])
+    with pytest.raises(SealedError):
+        store.matches.revealed(first.id)
+    store.matches.add([(record_of(run, 2, deal=1), 2)])
+    assert store.matches.revealed(first.id) == first
+
+
+def test_runs_keep_their_state_withdrawals_and_output(store, tmp_path):
+    run = store.runs.update(entry.enter(store, SPEC, tmp_path, served=True), state=RunState.PAUSED)
+    assert store.runs.named(entry.KIND, SPEC.name) == run
+    store.runs.withdraw(run.id, "李雷", "it left")
+    assert store.runs.withdrawals(run.id) == {"李雷": "it left"}
+    for output in (b"first", b"\0\xff second"):
+        store.runs.save_output(run.id, "b", output)
+    assert store.runs.output("b") == b"\0\xff second"
+
+
+def test_tokens_are_issued_rotated_and_revoked(store):
+    old = store.tokens.add(["ada", "Zoë"])["ada"]
+    new = store.tokens.rotate("ada")
+    store.tokens.revoke("Zoë")
+    assert [store.tokens.owner(token_hash(token)) for token in (old, new)] == [None, "ada"]
+    assert store.tokens.valid_hashes() == {token_hash(new)}
+    assert [(bot.name, bot.revoked) for bot in store.tokens.bots()] == [("Zoë", True), ("ada", False)]
+
+
+def test_several_commands_can_make_one_store_at_once(cardref, database):
+    with ThreadPoolExecutor() as threads:
+        tokens = set(threads.map(lambda name: cardref("bot", "add", name).stdout, "abc"))
+    assert len(tokens) == len(cardref.json("bot", "list")["bots"]) == 3
+
+
+def test_a_tournament_is_reserved_until_it_is_released_as_often_as_it_was_taken(database, store, tmp_path):
+    with pytest.raises(UsageError):  # An entry that fails keeps nothing.
+        entry.enter(
+            store, parse(tournament_file({"a": "no.py", "b": "random"}, matches=2)), tmp_path, served=False
+        )
+    for _ in range(2):
+        store.claims.take("twice")
+    store.claims.release("twice")
+    with Store(database) as other:
+        other.claims.take("cup")
+        with pytest.raises(CardrefError, match="another referee is playing the tournament twice"):
+            other.claims.take("twice")
+        store.claims.release("twice")
+        other.claims.take("twice")
+
+
+def test_a_second_referee_is_refused_and_after_sigkill_resumes(cardref, database, store):
+    cardref.write("gated.py", GATED_BOT)
+    hold = cardref.folder / cardref.write("hold", "")
+    cardref.write("cup.toml", tournament_file({"a": "gated.py", "b": "random"}, matches=20, concurrency=2))
+    first = cardref.start("tournament", "run", "cup.toml")
+    wait_for(lambda: len(store.matches.page(limit=6)) == 6)
+    before = entry.find(store, "cup")
+    refusal = cardref("tournament", "run", "cup.toml", status=1).stderr
+    assert "another referee is playing the tournament cup" in refusal
+    assert entry.find(store, "cup") == before
+    first.send_signal(signal.SIGKILL)
+    first.wait()
+    hold.unlink()
+    assert store.matches.count(before.id) < 20
+    assert cardref.json("tournament", "run", "cup.toml")["matches"] == 20
+    assert sorted(result.number for result in store.matches.results(before.id)) == list(range(1, 21))
+    assert cardref.json("verify") == {"matches": 20, "altered": []}
