@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"strconv"
 	"strings"
 	"time"
 
@@ -35,7 +36,7 @@ func refereeFromEnvironment() (*referee, error) {
 	hostPort, secure := strings.CutPrefix(r.address, "tls://")
 	if path, ok := strings.CutPrefix(r.address, "unix:/"); ok {
 		r.target = "unix:/" + strings.NewReplacer("%", "%25", "#", "%23", "?", "%3F").Replace(path)
-	} else if _, _, err := net.SplitHostPort(hostPort); err == nil && !strings.Contains(hostPort, "/") {
+	} else if isHostPort(hostPort) {
 		r.target = "passthrough:///" + hostPort
 	} else {
 		return nil, fmt.Errorf("CARDREF_ADDRESS is %q: write host:port, tls://host:port or unix:/absolute/path", r.address)
@@ -52,6 +53,12 @@ func refereeFromEnvironment() (*referee, error) {
 		r.security = insecure.NewCredentials()
 	}
 	return r, nil
+}
+
+func isHostPort(text string) bool {
+	host, port, splitErr := net.SplitHostPort(text)
+	_, portErr := strconv.ParseUint(port, 10, 16)
+	return splitErr == nil && portErr == nil && !strings.Contains(host, "/")
 }
 
 // dial makes a channel for one stream, so that gRPC's own back-off does not add to ours.

@@ -179,11 +179,12 @@ def test_a_signal_without_a_connection_exits_at_once(project: Project, stage: St
     [
         ("ADDRESS", ""),
         ("ADDRESS", "http://localhost:1"),
+        ("ADDRESS", "127.0.0.1:99999"),
         ("TOKEN", "a\nb"),
         ("CA", "missing"),
         ("CA", __file__),
     ],
-    ids=["no-address", "url", "token", "missing-ca", "not-a-ca"],
+    ids=["no-address", "url", "port", "token", "missing-ca", "not-a-ca"],
 )
 def test_a_wrong_variable_is_named_in_one_line(project: Project, stage: Stage, name: str, value: str) -> None:
     variables = {"CARDREF_ADDRESS": "127.0.0.1:1", "CARDREF_TOKEN": "secret", f"CARDREF_{name}": value}

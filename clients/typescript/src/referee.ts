@@ -47,8 +47,8 @@ export class Referee {
 
     const unix = this.address.startsWith("unix:/");
     const hostPort = this.address.replace(/^tls:\/\//, "");
-    const host = unix ? "localhost" : /^\[?([^/]+?)\]?:\d+$/.exec(hostPort)?.[1];
-    if (!host) {
+    const [, host, port] = /^\[?([^/]+?)\]?:(\d+)$/.exec(unix ? "localhost:0" : hostPort) ?? [];
+    if (!host || Number(port) > 65535) {
       throw new Error(
         `CARDREF_ADDRESS is "${this.address}": write host:port, tls://host:port or unix:/absolute/path`,
       );

@@ -15,6 +15,8 @@ import io.netty.channel.socket.nio.NioDomainSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.net.URI;
+import java.net.URISyntaxException;
 import java.net.UnixDomainSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -78,15 +80,19 @@ final class Referee {
           .withOption(ChannelOption.SO_KEEPALIVE, null)
           .overrideAuthority("localhost");
     }
-    String hostPort = address.replaceFirst("^tls://", "");
-    if (!hostPort.matches("([\\w.-]+|\\[[\\w:.]+]):\\d{1,5}")) {
-      throw new FatalException(
-          "CARDREF_ADDRESS is \"%s\": write host:port, tls://host:port or unix:/absolute/path"
-              .formatted(address));
+    String remedy = "write host:port, tls://host:port or unix:/absolute/path";
+    try {
+      URI uri = new URI("//" + address.replaceFirst("^tls://", "")).parseServerAuthority();
+      if (uri.getPort() > 0 && uri.getPort() <= 65535 && uri.getPath().isEmpty()) {
+        return NettyChannelBuilder.forAddress(uri.getHost(), uri.getPort(), security)
+            .channelType(NioSocketChannel.class);
+      }
+    } catch (URISyntaxException error) {
+      if (address.contains("_")) {
+        remedy = "grpc-java takes no host name with an underscore, so write the IP address";
+      }
     }
-    return NettyChannelBuilder.forTarget(
-            "dns:///" + hostPort.replace("[", "%5B").replace("]", "%5D"), security)
-        .channelType(NioSocketChannel.class);
+    throw new FatalException("CARDREF_ADDRESS is \"%s\": %s".formatted(address, remedy));
   }
 
   private ChannelCredentials security() throws FatalException {
