@@ -18,7 +18,7 @@ from cardref_server.tournament.spec import Spec
 from cardref_server.tournament.standings import Row, Standings, Tally
 
 _MATCHES_AT_ONCE = 2000
-_SECONDS_AT_ONCE = 0.5
+_SECONDS_AT_ONCE = 0.2
 _MOST_POINTS_IN_TIME = 40
 _MOST_LINES = 8
 _MOST_COMPARED = 16
@@ -34,7 +34,7 @@ class Board:
         self.tally = Tally(spec.bots)
         self._standings = self.tally.standings()
         self._serial = 0
-        self._behind = False
+        self.behind = False
         self._stored = store.matches.count(run_id)
         self._stride = self._stored // _MOST_POINTS_IN_TIME + 1
         self._history: list[tuple[int, dict[tuple[str, str], Row]]] = []
@@ -53,10 +53,10 @@ class Board:
             fresh = self._browsing.matches_after(run.id, self._serial, limit=_MATCHES_AT_ONCE)
             for match in fresh:
                 self._add(match)
-            self._behind = len(fresh) == _MATCHES_AT_ONCE
-            if not self._behind or time.monotonic() > deadline:
+            self.behind = len(fresh) == _MATCHES_AT_ONCE
+            if not self.behind or time.monotonic() > deadline:
                 break
-        if not self._behind and self._standings.matches != self.tally.matches:
+        if not self.behind and self._standings.matches != self.tally.matches:
             self._standings = self.tally.standings()
 
     def overview(self) -> dict[str, Any]:
@@ -64,7 +64,7 @@ class Board:
         withdrawn = self._store.runs.withdrawals(self._run.id)
         compared = range(min(len(standings.rows), _MOST_COMPARED))
         return {
-            "counting": self._behind,
+            "counting": self.behind,
             "counted": self.tally.matches,
             "matches": max(self.tally.matches, self._stored),
             "total": schedule.total,
@@ -72,7 +72,7 @@ class Board:
             "rows": [self._row(row) | {"withdrawn": row.bot in withdrawn} for row in standings.rows],
             "history": [self._line(row) for row in standings.rows[:_MOST_LINES]],
             "head_to_head": [[_meeting(standings, one, other) for other in compared] for one in compared],
-            "bracket": schedule.bracket() if isinstance(schedule, Knockout) else None,
+            "bracket": _bracket(schedule) if isinstance(schedule, Knockout) else None,
         }
 
     def bot(self, name: str) -> list[dict[str, Any]]:
@@ -125,6 +125,13 @@ class Board:
             then[self._standings.matches] = row
         points = [(matches, r.rating, r.rating_low, r.rating_high) for matches, r in then.items()]
         return {"label": self._standings.label(row), "points": points}
+
+
+def _bracket(knockout: Knockout) -> list[dict[str, Any]]:
+    return [
+        shown | {"from": list(dict.fromkeys(s[0].index for s in table.sources if isinstance(s, tuple)))}
+        for shown, table in zip(knockout.bracket(), knockout.tables, strict=True)
+    ]
 
 
 def _meeting(standings: Standings, one: int, other: int) -> dict[str, Any] | None:

@@ -179,15 +179,14 @@ class Gallery:
             return run, showing.result_only(match_id, summary.game, options, summary.result, sealed=True)
 
     async def _gather_news(self, run_id: str) -> News:
-        """Stays in `_news` while it is fresh: longer if it was much work, and not while counting."""
-        start, fresh = time.monotonic(), 0.0
+        """Stays in `_news` while it is fresh, which is longer if it was much work."""
+        start = time.monotonic()
         try:
             run = await self._read(self._admit, run_id)
             board = await self._scorekeeper.ask(run_id, "overview")
-            if not board.startswith('{"counting":true'):
-                fresh = max(_FRESH_SECONDS, time.monotonic() - start)
             return News(run, board, *self._live(run_id))
         finally:
+            fresh = max(_FRESH_SECONDS, time.monotonic() - start)
             asyncio.get_running_loop().call_later(fresh, self._news.pop, run_id)
 
     def _live(self, run_id: str) -> tuple[list[LiveMatch], int]:

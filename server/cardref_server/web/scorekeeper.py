@@ -1,7 +1,7 @@
 """Keeps the boards in a process of its own: a thread that fitted ratings would hold up the referee.
 
 Run as a module, this is that process. It reads the store's location and then requests, a line of JSON each,
-answers each with a line, and ends when its input does.
+answers each with a line, goes on counting between them, and ends when its input does.
 """
 
 from __future__ import annotations
@@ -9,6 +9,7 @@ from __future__ import annotations
 import asyncio
 import json
 import os
+import select
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -86,9 +87,12 @@ def _answer_requests() -> None:
                     del boards[min(boards, key=lambda each: boards[each].tally.matches)]  # Quickest to redo.
                 boards[run_id] = Board(store, run_id)
             board = boards[run_id]
-            if question == "overview" or not board.tally.matches:
+            if not board.behind and (question == "overview" or not board.tally.matches):
                 board.catch_up()
             print(json.dumps(getattr(board, question)(*arguments), separators=(",", ":")), flush=True)
+            for board in boards.values():
+                while board.behind and not select.select([sys.stdin], [], [], 0)[0]:
+                    board.catch_up()
 
 
 if __name__ == "__main__":

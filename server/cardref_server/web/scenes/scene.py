@@ -90,13 +90,13 @@ class Scene(ABC):
         groups: list[tuple[int | None, list[Event]]] = []
         for event in events:
             decider = self._decider(event)
-            if decider is not None and groups and self._is_prelude(groups[-1][1][0]):
-                groups[-1] = decider, [*groups[-1][1], event]
+            if decider is not None and groups and self._is_prelude(groups[-1][1][-1]):
+                groups.append((decider, [groups[-1][1].pop(), event]))
             elif decider is not None or not groups or isinstance(event, self.pauses):
                 groups.append((decider, [event]))
             else:
                 groups[-1][1].append(event)
-        return groups
+        return [group for group in groups if group[1]]
 
     def _is_prelude(self, event: Event) -> bool:
         """Whether the event can be the first of a move, ahead of the one that says whose move it is."""

@@ -1,6 +1,7 @@
 // Chooses the page by the address.
 
 import { botPage } from "./bot-page.js";
+import { el } from "./dom.js";
 import { listen } from "./feed.js";
 import { showPage, showTrouble, topBar } from "./frame.js";
 import { homePage } from "./home-page.js";
@@ -12,7 +13,7 @@ import { tournamentPage } from "./tournament-page.js";
 const [, section, id, projector] = location.pathname.split("/");
 const bot = new URLSearchParams(location.search).get("bot");
 
-showPage("", "Loading", topBar({}));
+showPage("", "Loading", topBar({}), el("main.sheet", el("p.empty.loading", "Loading…")));
 if (section === "matches") {
   const watch = () => listen(`/api/matches/${id}/feed`, handlers);
   const handlers = { ...matchPage(watch), trouble: showTrouble };

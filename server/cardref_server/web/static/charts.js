@@ -35,7 +35,7 @@ function ticks(low, high, most) {
   return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, at) => (first + at) * step);
 }
 
-// Each line's points are [matches, rating, low, high].
+// Each line's points are [matches, rating, low, high]. A line by itself is drawn with its interval.
 export function ratingChart(lines, colourOf, width) {
   lines = lines.filter((line) => line.points.length > 1);
   if (!lines.length) return el("p.empty", "Too few matches yet.");
@@ -45,8 +45,7 @@ export function ratingChart(lines, colourOf, width) {
   const last = Math.max(...lines.map((line) => line.points.at(-1)[0]));
   // The first few matches swing wildly, and would flatten the rest.
   const settled = lines.flatMap((line) => line.points.filter(([matches]) => matches >= last / 8));
-  const ends = lines.map((line) => line.points.at(-1));
-  const reach = [...settled.map((point) => point[1]), ...(lines.length > 1 ? ends : settled).flatMap((point) => point.slice(2))];
+  const reach = settled.flatMap((point) => point.slice(1, lines.length > 1 ? 2 : 4));
   const [low, high] = [Math.min(...reach) - 10, Math.max(...reach) + 10];
   const x = (matches) => left + ((width - left - right) * matches) / last;
   const y = (rating) => top + ((height - top - bottom) * (high - rating)) / (high - low);
@@ -76,7 +75,7 @@ export function ratingChart(lines, colourOf, width) {
       "svg",
       { ...plot, viewBox: Object.values(plot).join(" ") },
       lines.map(({ label, points }) => [
-        svg("polygon", { points: `${path(points, 2)} ${path(points.toReversed(), 3)}`, fill: colourOf(label) }),
+        lines.length === 1 && svg("polygon", { points: `${path(points, 2)} ${path(points.toReversed(), 3)}`, fill: colourOf(label) }),
         svg("polyline", { points: path(points, 1), stroke: colourOf(label) }),
         svg("circle", { cx: x(points.at(-1)[0]), cy: y(points.at(-1)[1]), r: 3.5, fill: colourOf(label) }),
       ]),
@@ -106,20 +105,35 @@ export function heatMap(rows, meetings) {
   );
 }
 
-// With `only`, just that round.
+// The rounds side by side, or with `only` just that one. A table's `from` has the tables that feed it.
 export function bracket(tables, seats, only) {
+  // Walking back from the final puts each table beside those that feed it.
+  const order = new Set();
+  const visit = (table) => order.has(table) || (order.add(table) && table.from.forEach((at) => visit(tables[at])));
+  visit(tables.at(-1));
   const rounds = [...new Set(tables.map((table) => table.round))];
+  const inRound = (round) => [...order].filter((table) => table.round === round);
+  const height = (table) => (100 * (inRound(table.round).indexOf(table) + 0.5)) / inRound(table.round).length;
   const entry = ({ bots, points, through, matches }) => (_, at) =>
     el(
       "li",
       { "data-through": through.length > 0 && `${through.includes(bots[at])}` },
       at < bots.length ? [botName(bots[at]), matches > 0 && el("b", points[at])] : el("span.dim", "to be decided"),
     );
+  const links = (table) =>
+    table.from
+      .map((at) => tables[at])
+      .filter((source) => source.round === table.round - 1)
+      .map((source) => svg("path", { d: `M0 ${height(source)}C50 ${height(source)} 50 ${height(table)} 100 ${height(table)}` }));
   const column = (round) =>
     el(
       ".round",
       el("h3", round === rounds.at(-1) ? "Final" : `Round ${round}`),
-      el(".ties", tables.filter((table) => table.round === round).map((table) => el("ol.tie", Array.from({ length: seats }, entry(table))))),
+      el(
+        ".ties",
+        inRound(round).map((table) => el("ol.tie", Array.from({ length: seats }, entry(table)))),
+        !only && svg("svg.links", { viewBox: "0 0 100 100", preserveAspectRatio: "none" }, inRound(round).map(links)),
+      ),
     );
   return el(".bracket", (only ? [only] : rounds).map(column));
 }

@@ -41,6 +41,10 @@ export class Player {
       this.#wanted = before.reel.label(before.index);
     }
     before?.close();
+    this.table.element.addEventListener("click", ({ target }) => {
+      const seat = Number(target.closest(".plate")?.parentElement.dataset.seat);
+      this.#look(seat === this.seat ? null : seat);
+    });
     const { signal } = this.#listening;
     addEventListener("keydown", (event) => this.#press(event), { signal });
     addEventListener("hashchange", () => this.#followLink(), { signal });

@@ -12,11 +12,12 @@ const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 
 export class Table {
   #seats = [];
+  #things = el(".things");
 
   constructor(start) {
     this.start = start;
     this.deck = new Deck(start);
-    this.room = el(".room", { "data-seats": start.bots.length, "data-game": start.game });
+    this.room = el(".room", { "data-seats": start.bots.length }, el(".felt"), this.#things);
     this.caption = el("p.caption");
     this.element = el(".stage", this.room);
   }
@@ -32,8 +33,7 @@ export class Table {
     const told = frame.table.round && frame.flights?.length > 2 ? [lines[0]] : lines.slice(0, 3);
     fill(this.caption, told.map((line) => el("span", this.deck.words(line))));
     fill(
-      this.room,
-      el(".felt"),
+      this.#things,
       el(
         ".others",
         el(".side.left", others.slice(0, side)),
@@ -58,7 +58,7 @@ export class Table {
     return el(
       "section.seat",
       { "data-seat": at, "aria-current": turn === at && "true", "aria-label": `Seat ${at}` },
-      el(".hand", { "data-open": open }, drawn.map((text) => el(".slot", this.deck.card(text)))),
+      el(".hand", { "data-open": open, "--half": Math.ceil(drawn.length / 2) }, drawn.map((text) => el(".slot", this.deck.card(text)))),
       el(
         ".plate",
         el("span.number", { title: table.dealer === at ? "Dealer" : null, "data-dealer": table.dealer === at }, at),
@@ -105,7 +105,7 @@ export class Table {
       ring(table),
       el(".aside", pile, suit(" led")),
       el(".landing", trick),
-      shown && el(".shown", el("small", "Drawn for the wilds"), el(".hand", shown.map((text) => el(".slot", deck.card(text))))),
+      shown && el(".shown", el("small", "Drawn for the wilds"), el(".hand", { "--count": shown.length }, shown.map((text) => el(".slot", deck.card(text))))),
     );
   }
 
@@ -130,7 +130,7 @@ export class Table {
       return;
     }
     for (let sent = 0; sent < Math.min(cards, MOST_IN_FLIGHT); sent++) {
-      const ghost = this.room.appendChild(el(".ghost", this.deck.card(null)));
+      const ghost = this.#things.appendChild(el(".ghost", this.deck.card(null)));
       const path = { translate: [offset(start, room), offset(finish, room)], opacity: [1, 1, 1, 0] };
       ghost.animate(path, { ...timing, delay: (sent * milliseconds) / 6 }).onfinish = () => ghost.remove();
     }

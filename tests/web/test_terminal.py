@@ -1,0 +1,42 @@
+"""`cardref play` in the terminal."""
+
+import pytest
+
+from cardref_server.referee.replay import Replay, verify
+from cardref_server.store import Store
+
+ONE_ROUND = "--option", "max_rounds=1", "--seed", "1"
+
+
+@pytest.mark.parametrize("game", ["uno", "uno-hearts"])
+def test_a_person_plays_a_match_which_is_stored(cardref, game):
+    typed = "R99\n0\n" + "1\n" * 300
+    done = cardref("play", "greedy", "--game", game, "--name", "Zoë {1}", *ONE_ROUND, input=typed)
+    assert done.stdout.count("That is not a move here") == 2
+    assert "greedy is dealt" in done.stdout
+    assert done.stdout.partition("greedy is dealt ")[2].split()[1] == "cards"
+    with Store(str(cardref.folder / "cardref.db")) as store:
+        record = store.matches.revealed(done.stderr.split()[-1])
+    verify(record)
+    assert record.bots == ("Zoë {1}", "greedy")
+    assert not record.incidents
+    assert f"Zoë {{1}}: {record.result.seats[0].score}" in done.stdout
+    assert cardref.sql("SELECT * FROM bots") == []
+
+
+def test_moves_can_be_typed_in_words_and_leaving_stores_nothing(cardref):
+    first = cardref("play", "greedy", "--game", "uno-hearts", *ONE_ROUND, input="1\n" * 30)
+    with Store(str(cardref.folder / "cardref.db")) as store:
+        replay = Replay(store.matches.revealed(first.stderr.split()[-1]))
+    one, two, *_ = (move.action for move in replay if move.seat == 0)
+    typed = f"{one.text.upper()}\n {two.text.split()[1].lower()}\n"
+    done = cardref("play", "greedy", "--game", "uno-hearts", *ONE_ROUND, input=typed, status=1)
+    assert f"human plays {two.card}" in done.stdout
+    assert "not a move" not in done.stdout
+    assert done.stderr == "error: you left before the end, so the match is not stored\n"
+    assert cardref.sql("SELECT state FROM runs ORDER BY created_ms") == [("finished",), ("cancelled",)]
+
+
+def test_the_person_counts_as_a_seat(cardref):
+    done = cardref("play", *["random"] * 8, "--game", "uno-hearts", status=2)
+    assert "seats 2 to 8 players, not 9" in done.stderr
