@@ -96,10 +96,21 @@ def _uno_table(rng):
     scoring = "lowest" if not single and rng.random() < 0.1 else "winner"
     options = {"max_rounds": 1 if single else 200, "scoring": scoring, "max_decisions": 600}
     table = Table.dealt("uno", seats, rng.getrandbits(62), **options)
+    rival = rng.choices((Greedy, RandomBot, Learner), (5, 2, 3 if seats == 2 else 5))[0]
     if not single:
         middle = rng.uniform(0, 500)
         table.state.scores = tuple(int(min(middle * rng.uniform(0.6, 1.3), 499)) for _ in range(seats))
-    return table, rng.choices((Greedy, RandomBot, Learner), (5, 2, 3 if seats == 2 else 5))[0]
+        table.history[:0] = [_past_draw_four(rng, seats, rival) for _ in range(int(middle / 40))]
+    return table, rival
+
+
+def _past_draw_four(rng, seats, rival):
+    """Bots remember how these went, so a round in mid-match needs some behind it."""
+    suspect = rng.randrange(seats)
+    victim = (suspect + 1) % seats
+    if rival is RandomBot or rng.random() < 0.7:
+        return uno.Accepted(victim)
+    return uno.Challenged(victim, suspect, rng.random() < 0.1, ())
 
 
 def _hearts_table(rng):

@@ -7,7 +7,7 @@ from math import exp, sqrt
 
 
 def chances_in_a_race(totals: Sequence[int], target: int) -> list[float]:
-    """The first to reach the target wins. The spread of the rounds needed grows as the root of the way left."""
+    """The first to reach the target wins. Luck counts as the square root of the points still needed."""
     per_win = 45 * (len(totals) - 1)
     return _shares([-1.7 * sqrt(max(target - total, 0) / per_win + 0.5) for total in totals])
 

@@ -12,6 +12,8 @@ _WILD, _WILD_DRAW_FOUR = uno.Card("W"), uno.Card("W+4")
 _SKIP, _REVERSE, _DRAW_TWO = (SYMBOL[uno.Card(text)] for text in ("RS", "RR", "R+2"))
 _ATTACKS = frozenset({_SKIP, _REVERSE, _DRAW_TWO, SYMBOL[_WILD_DRAW_FOUR]})
 
+_MOST_FAILED_BLUFFS = 3
+_TOO_MANY_TO_HOLD_BACK = 12
 _PRESUMED_BLUFFING = 0.03
 _WORTH_A_CHALLENGE = 0.2
 """A won challenge gains about eight cards on the suspect, and a lost one costs two."""
@@ -40,9 +42,21 @@ class UnoReader:
             return _CHALLENGE if self._chance_of_bluff(view) > _WORTH_A_CHALLENGE else _ACCEPT
         if len(view.hand) == 1 and legal[0].card:
             return legal[0]
-        actions = [action for action in legal if action.uno is legal[0].uno or not action.card]
+        actions = self._worth_weighing(legal, view)
+        if len(actions) == 1:
+            return actions[0]
         table = _Table(view, self._count)
         return Choice(table.features() + self._stakes(view), actions, list(map(table.after, actions)))
+
+    def _worth_weighing(self, legal: tuple[uno.Action, ...], view: uno.View) -> list[uno.Action]:
+        """Leaves out missed calls, and what could go on for ever at a table unlike any in training."""
+        actions = [action for action in legal if action.uno is legal[0].uno or not action.card]
+        found_out = self._count.habits[view.seat].bluffs >= _MOST_FAILED_BLUFFS
+        if found_out and any(card.color is view.color for card in view.hand):
+            actions = [action for action in actions if action.card is not _WILD_DRAW_FOUR]
+        if len(view.hand) >= _TOO_MANY_TO_HOLD_BACK:
+            actions = [action for action in actions if action.card] or actions
+        return actions
 
     def _chance_of_bluff(self, view: uno.View) -> float:
         assert view.suspect is not None
@@ -99,7 +113,7 @@ class _Table:
     def features(self) -> list[float]:
         view, sizes = self.view, self.view.hand_sizes
         own, following = len(view.hand), self._seat(1)
-        habits = self.count.habits[following]
+        habits, record = self.count.habits[following], self.count.habits[view.seat]
         return [
             min(own, 16) / 6,
             2 / own,
@@ -123,7 +137,7 @@ class _Table:
             self._lacks(following, WILD),
             self._lacks(following, self.color),
             (habits.challenged + 0.3) / (habits.challenged + habits.accepted + 1),
-            min(self.count.habits[view.seat].bluffs, 2),
+            3 * (record.bluffs + 0.1) / (record.bluffs + record.honest + 1),
         ]
 
     def after(self, action: uno.Action) -> list[float]:
