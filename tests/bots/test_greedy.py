@@ -59,7 +59,8 @@ def test_it_beats_random():
 
 
 @pytest.mark.parametrize(
-    ("game", "options", "course"), [("uno", {}, "c64d352343c320b0"), ("uno-hearts", {"pass_three": True}, "4065a83becd55143")]
+    ("game", "options", "course"),
+    [("uno", {}, "c64d352343c320b0"), ("uno-hearts", {"pass_three": True}, "4065a83becd55143")],
 )
 def test_the_yardsticks_play_as_when_the_published_figures_were_measured(game, options, course):
     digest = sha256()
