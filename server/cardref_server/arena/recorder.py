@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable, Sequence
 
 from cardref_server.referee.record import MatchRecord
 from cardref_server.store.database import StoreError
@@ -12,11 +12,14 @@ from cardref_server.store.matches import Matches
 
 _MOST_IN_A_TRANSACTION = 500
 
+_Write = Callable[[Sequence[tuple[MatchRecord, int]]], Awaitable[None]]
+
 
 class Recorder:
     def __init__(self, matches: Matches, on_written: Callable[[list[MatchRecord], float], None]) -> None:
         """`on_written` hears of each transaction, with the seconds that it took."""
-        self._matches = matches
+        self.write: _Write = lambda group: asyncio.to_thread(matches.add, group)
+        """Stores one group. A worker puts its coordinator here."""
         self._on_written = on_written
         self._waiting: list[tuple[MatchRecord, int, Callable[[MatchRecord], None]]] = []
         self._wanted = asyncio.Event()
@@ -44,9 +47,7 @@ class Recorder:
                 self._wanted.clear()
                 while batch := self._waiting[:_MOST_IN_A_TRANSACTION]:
                     started = time.monotonic()
-                    await asyncio.to_thread(
-                        self._matches.add, [(record, copies) for record, copies, _ in batch]
-                    )
+                    await self.write([(record, copies) for record, copies, _ in batch])
                     del self._waiting[: len(batch)]
                     self._on_written([record for record, _, _ in batch], time.monotonic() - started)
                     for record, _, on_stored in batch:

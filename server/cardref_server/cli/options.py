@@ -34,6 +34,13 @@ TimeBank = Annotated[
 StartupTime = Annotated[
     float, typer.Option("--startup-time", metavar="SECONDS", help="Time for a bot to connect.")
 ]
+Workers = Annotated[
+    int | None,
+    typer.Option("--workers", metavar="N", min=1, max=1024, help="Play on this many local processes."),
+]
+Scheduler = Annotated[
+    str | None, typer.Option("--scheduler", metavar="ADDRESS", help="Play on the workers of a Dask cluster.")
+]
 
 Listen = Annotated[str, typer.Option("--listen", metavar="HOST:PORT", help="Where remote bots dial in.")]
 Tls = Annotated[

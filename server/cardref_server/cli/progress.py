@@ -40,6 +40,8 @@ async def _draw(progress: Progress, run: Run) -> None:
 
 
 def _doing(run: Run) -> str:
+    if run.workers:
+        return f"{run.spec.game} matches" if run.started.is_set() else "waiting for the workers"
     entrants = [each.entrant for each in run.crew.supervisors.values()] + list(run.roster.entrants.values())
     away = sorted({e.name for e in entrants if not e.links}.difference(run.roster.out))
     if not away or run.spec.open:

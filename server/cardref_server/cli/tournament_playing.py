@@ -8,8 +8,10 @@ from pathlib import Path
 import structlog
 
 from cardref_server.arena import entry
-from cardref_server.arena.run import Run
+from cardref_server.arena.run import Run, Workers
+from cardref_server.cli.monitoring import exporting_metrics
 from cardref_server.cli.progress import play_with_progress
+from cardref_server.cli.spreading import sum_up_workers
 from cardref_server.cli.troubles import Troubles
 from cardref_server.rpc.listening import Listening
 from cardref_server.rpc.server import referee_server
@@ -22,16 +24,26 @@ _log = structlog.get_logger()
 
 
 async def play_tournament(
-    store: Store, spec: Spec, directory: Path, listening: Listening | None
+    store: Store,
+    spec: Spec,
+    directory: Path,
+    listening: Listening | None,
+    scraped: Listening | None,
+    workers: Workers | None,
 ) -> StoredRun:
-    async with referee_server(store, listening=listening) as server:
+    async with (
+        referee_server(store, listening=listening) as server,
+        exporting_metrics(server.arena, scraped) as metrics,
+    ):
         stored = entry.enter(store, spec, directory, served=False)
         if done := store.matches.count(stored.id):
             print(f"Resuming {spec.name}: {done:,} matches are stored.", file=sys.stderr)
-        run = Run(server.arena, stored, spec, schedule_for(spec))
+        run = Run(server.arena, stored, spec, schedule_for(spec), workers=workers)
         troubles = Troubles(run)
         if listening is None:
             run.on_record = troubles.note
+            if metrics:
+                _log.info("listening", metrics=metrics)
         else:
             # Faults go to the log instead, which leaves out a remote bot's own words.
             identity = listening.identity
@@ -40,7 +52,8 @@ async def play_tournament(
                 if identity and identity.authority
                 else {}
             )
-            _log.info("listening", address=server.address, tls=bool(identity), **private)
+            _log.info("listening", address=server.address, metrics=metrics, tls=bool(identity), **private)
         await play_with_progress(run)
         troubles.sum_up()
+        sum_up_workers(run)
         return run.stored

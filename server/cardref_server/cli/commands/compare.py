@@ -9,10 +9,11 @@ from typing import Annotated
 
 import typer
 
-from cardref_server.arena.run import Run
+from cardref_server.arena.run import Run, Workers
 from cardref_server.cli import options
 from cardref_server.cli.funnel import Funnel, print_verdict
 from cardref_server.cli.running import run_loop
+from cardref_server.cli.spreading import coordinator_for, sum_up_workers
 from cardref_server.cli.troubles import Troubles
 from cardref_server.errors import CardrefError, UsageError
 from cardref_server.launch.program import find_program, name_bots
@@ -44,6 +45,8 @@ def command(
     move_time: options.MoveTime = _CLOCK.move_time,
     time_bank: options.TimeBank = _CLOCK.time_bank,
     startup_time: options.StartupTime = _CLOCK.startup_time,
+    workers: options.Workers = None,
+    scheduler: options.Scheduler = None,
     as_json: options.Json = False,
     db: options.Db = options.DEFAULT_DB,
 ) -> None:
@@ -75,9 +78,10 @@ def command(
     )
     names = list(sources)
     comparison = Comparison(names, matches, margin)
+    coordinator = coordinator_for(spec, workers, scheduler)
     configure_logs(logging.ERROR)
     with Store(db) as store:
-        run = run_loop(_play(store, spec, comparison))
+        run = run_loop(_play(store, spec, comparison, coordinator))
     if run.roster.withdrawn:
         raise CardrefError(f"there is no verdict, as bot {min(run.roster.withdrawn)} was withdrawn: mend it")
     found = {"run": run.stored.id, "new": names[0], "old": names[1], "margin": margin, **comparison.as_json()}
@@ -88,10 +92,10 @@ def command(
     raise typer.Exit(_EXIT_STATUS[found["verdict"]])
 
 
-async def _play(store: Store, spec: Spec, comparison: Comparison) -> Run:
+async def _play(store: Store, spec: Spec, comparison: Comparison, workers: Workers | None) -> Run:
     async with referee_server(store) as server:
         stored = store.runs.create("compare", spec.name, spec.model_dump(), str(Path.cwd()))
-        run = Run(server.arena, stored, spec, comparison)
+        run = Run(server.arena, stored, spec, comparison, workers=workers)
         troubles, funnel = Troubles(run), Funnel(comparison)
 
         def note(record: MatchRecord) -> None:
@@ -102,4 +106,5 @@ async def _play(store: Store, spec: Spec, comparison: Comparison) -> Run:
         await run.play()
         funnel.draw(last=True)
         troubles.sum_up()
+        sum_up_workers(run)
         return run

@@ -11,11 +11,12 @@ from typing import Annotated
 import typer
 
 from cardref.games.spelling import unknown
-from cardref_server.arena.run import Run
+from cardref_server.arena.run import Run, Workers
 from cardref_server.cli import options
 from cardref_server.cli.narration import narrate
 from cardref_server.cli.progress import play_with_progress
 from cardref_server.cli.running import run_loop
+from cardref_server.cli.spreading import coordinator_for, sum_up_workers
 from cardref_server.cli.standings_table import print_standings
 from cardref_server.cli.troubles import Troubles
 from cardref_server.errors import UsageError
@@ -45,6 +46,8 @@ def command(
     debug: Annotated[
         str | None, typer.Option(metavar="BOT", help="Play one untimed match with this bot on the terminal.")
     ] = None,
+    workers: options.Workers = None,
+    scheduler: options.Scheduler = None,
     as_json: options.Json = False,
     db: options.Db = options.DEFAULT_DB,
 ) -> None:
@@ -69,9 +72,13 @@ def command(
         clock=clock.model_copy(update={"timed": False, "max_restarts": 0}) if debugged else clock,
         bots={name: BotSpec(run=source) for name, source in sources.items()},
     )
+    coordinator = coordinator_for(spec, workers, scheduler)
+    if coordinator and debugged:
+        raise UsageError("--debug needs the bot on this terminal: leave out --workers or --scheduler")
     configure_logs(logging.ERROR)
     with Store(db) as store:
-        run = run_loop(_play(store, spec, debugged, narrated=matches == 1 and not as_json))
+        narrated = matches == 1 and not (as_json or coordinator)
+        run = run_loop(_play(store, spec, debugged, coordinator, narrated=narrated))
         standings = Standings.of(store.matches.results(run.stored.id), spec.bots)
     if as_json:
         print(json.dumps({"run": run.stored.id, **standings.as_json(), "seconds": round(run.seconds, 3)}))
@@ -83,16 +90,19 @@ def command(
     )
 
 
-async def _play(store: Store, spec: Spec, debugged: str | None, *, narrated: bool) -> Run:
+async def _play(
+    store: Store, spec: Spec, debugged: str | None, workers: Workers | None, *, narrated: bool
+) -> Run:
     async with referee_server(store) as server:
         stored = store.runs.create("match", spec.name, spec.model_dump(), str(Path.cwd()))
-        run = Run(server.arena, stored, spec, schedule_for(spec), debug=debugged)
+        run = Run(server.arena, stored, spec, schedule_for(spec), debug=debugged, workers=workers)
         troubles = Troubles(run)
         run.on_record = troubles.note
         if narrated:
             run.on_table = _follow
         await (run.play() if narrated or debugged else play_with_progress(run))
         troubles.sum_up()
+        sum_up_workers(run)
         return run
 
 

@@ -12,7 +12,9 @@ import typer
 
 from cardref_server.arena import entry
 from cardref_server.cli import options, organiser, records
+from cardref_server.cli.monitoring import metrics_at
 from cardref_server.cli.running import InterruptedRunError, run_loop
+from cardref_server.cli.spreading import coordinator_for
 from cardref_server.cli.tournament_playing import play_tournament
 from cardref_server.cli.tournament_text import print_plan, print_progress, print_report, progress_json
 from cardref_server.errors import CardrefError, UsageError
@@ -53,23 +55,27 @@ def run(
     tls: options.Tls = None,
     tls_key: options.TlsKey = None,
     insecure: options.Insecure = False,
+    metrics: options.Metrics = "off",
+    workers: options.Workers = None,
+    scheduler: options.Scheduler = None,
     as_json: options.Json = False,
     db: options.Db = options.DEFAULT_DB,
 ) -> None:
     """Play a tournament on a private referee, or resume it."""
     spec, directory = parse(_read(file)), file.absolute().parent
     entry.check_bots(spec, directory)
+    scraped, coordinator = metrics_at(metrics), coordinator_for(spec, workers, scheduler)
     if dry_run:
         from cardref_server.tournament.balance import plan  # Loads NumPy.
 
         print_plan(plan(spec), as_json=as_json)
         return
-    configure_logs(logging.INFO if spec.has_remote_bots else logging.ERROR)
+    configure_logs(logging.INFO if spec.has_remote_bots or scraped else logging.ERROR)
     with Store(db) as store:
         folder = store.database.folder
         listening = listening_at(listen, tls, tls_key, insecure, folder) if spec.has_remote_bots else None
         try:
-            stored = run_loop(play_tournament(store, spec, directory, listening))
+            stored = run_loop(play_tournament(store, spec, directory, listening, scraped, coordinator))
         except InterruptedRunError as error:
             raise InterruptedRunError(f"{error}, and the same command carries on") from None
         print_report(entry.report(store, stored), as_json=as_json)
