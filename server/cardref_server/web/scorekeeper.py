@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import asyncio
 import json
+import logging
 import os
 import select
 import subprocess
@@ -16,12 +17,15 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 
+import structlog
+
 from cardref_server.store import Store
 from cardref_server.store.database import StoreError
+from cardref_server.telemetry.logs import configure_logs, whereabouts
 from cardref_server.web.board import Board
 
 _MOST_BOARDS = 16
-_NICENESS = 10
+_NICENESS = 5
 
 
 class Scorekeeper:
@@ -96,5 +100,9 @@ def _answer_requests() -> None:
 
 
 if __name__ == "__main__":
-    with suppress(BrokenPipeError, EOFError):
-        _answer_requests()
+    try:
+        with suppress(BrokenPipeError, EOFError):
+            _answer_requests()
+    except Exception as error:  # Its text could quote a run's spec, with the seed.
+        configure_logs(logging.ERROR)
+        structlog.get_logger().error("scorekeeper_failed", error=whereabouts(error))

@@ -78,8 +78,8 @@ export class Deck {
     const { suit, sign: label, name, note } = this.faces[text];
     const corner = () =>
       suit
-        ? [sign(label, 20, 20, 27), shape(suit, 20, 42, 15)]
-        : [sign(label || "W", 20, 20, label ? 27 : 23), this.#cluster(20, 44, 6, 7)];
+        ? [sign(label, 18, 20, 26), shape(suit, 18, 42, 15)]
+        : [sign(label || "W", 18, 20, label ? 26 : 22), this.#cluster(18, 44, 6, 7)];
     const middle = suit
       ? [svg("g.emblem", shape(suit, 50, suit === "G" ? 73 : 80, 72)), svg("g.large", sign(label, 50, 80, 48))]
       : svg("g.large", this.#cluster(50, 80, label ? 29 : 21, label ? 17 : 26), sign(label, 50, 80, 32));

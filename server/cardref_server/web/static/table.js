@@ -30,7 +30,8 @@ export class Table {
     const others = Array.from({ length: size - 1 }, (_, step) => this.#seats[(near + 1 + step) % size]);
     const side = ON_EACH_SIDE[size - 1];
     const lines = frame.lines.map((line) => heardBy(line, seat));
-    const told = frame.table.round && frame.flights?.length > 2 ? [lines[0]] : lines.slice(0, 3);
+    // Whole hands and long draws are on the table already, and in the list of moves.
+    const told = frame.shown || frame.flights?.length > 2 || lines.length > 4 ? [lines[0]] : lines;
     fill(this.caption, told.map((line) => el("span", this.deck.words(line))));
     fill(
       this.#things,
