@@ -6,12 +6,11 @@ import asyncio
 import os
 from collections.abc import Callable, Collection
 from functools import partial
-from pathlib import Path
 
 from cardref_server.arena.arena import Arena
-from cardref_server.arena.supervisor import Supervisor
+from cardref_server.arena.supervisor import StartError
+from cardref_server.arena.vetting import Vetting
 from cardref_server.errors import UsageError
-from cardref_server.launch.program import find_program
 from cardref_server.store.runs import StoredRun
 from cardref_server.tournament.spec import Spec
 
@@ -23,56 +22,86 @@ class Crew:
         self._arena = arena
         self._run = run
         self._spec = spec
-        self._debug = debug
-        self.supervisors: dict[str, Supervisor] = {}
+        self.vetting = Vetting(arena, run, spec, debug)
+        self.supervisors = self.vetting.supervisors
+        self.versions: dict[str, str] = {}
+        self.in_shifts = False
+        """Whether there are more bots than may run at once. Then they run only when `keep_awake` says."""
+        self._places = asyncio.Semaphore(spec.max_running_bots or len(spec.bots) + 1)
+        self._awake: set[str] = set()
         self._tasks: dict[str | None, asyncio.Task[None]] = {}
+        self._rests: dict[str, asyncio.Task[None]] = {}
+        self._placed: set[str] = set()
+        self._give_up: Callable[[str, str], None] = lambda bot, reason: None
         self._saved: dict[str, int] = {}
 
     async def start(self, withdrawn: Collection[str], give_up: Callable[[str, str], None]) -> None:
-        """Returns once all have said hello. `give_up` takes a bot that is past help, and the reason."""
-        spec = self._spec
-        for name, bot in spec.bots.items():
-            if not bot.remote and name not in withdrawn:
-                program = find_program(bot.run, Path(self._run.directory))
-                on_terminal = name == self._debug
-                self.supervisors[name] = Supervisor(
-                    self._arena, name, program, spec.clock, on_terminal=on_terminal
-                )
+        """Returns once each has said hello or is broken. `give_up` takes a bot past help, and why."""
+        spec, vetting, self._give_up = self._spec, self.vetting, give_up
+        names = [name for name, bot in spec.bots.items() if not bot.remote and name not in withdrawn]
+        await vetting.prepare(names)
+        most = spec.max_running_bots or len(names)
+        self.in_shifts = len(self.supervisors) > most
         # A few at a time, so that a bot's start-up time is its own.
-        starting = asyncio.Semaphore(2 * (os.cpu_count() or 1) + 2)
-        tasks = [asyncio.create_task(self._start(each, starting)) for each in self.supervisors.values()]
-        try:
-            await asyncio.gather(*tasks)
-        finally:
-            for task in tasks:
-                task.cancel()
-        for name, supervisor in self.supervisors.items():
+        await vetting.each(names, self._try_out, min(most, 2 * (os.cpu_count() or 1) + 2))
+        if vetting.broken and spec.on_broken == "stop":
+            raise vetting.refusal()
+        for name, supervisor in () if self.in_shifts else self.supervisors.items():
             self._tasks[name] = self._arena.background(supervisor.keep_alive(partial(give_up, name)))
         self._tasks[None] = self._arena.background(self._keep_saving_output())
 
+    def keep_awake(self, names: Collection[str]) -> None:
+        """The others, which must hold no seat, are sent away. A bot starts only once one has gone."""
+        for name in self._awake.difference(names):
+            self._tasks[name].cancel()
+            patient = self.supervisors[name].send_away()
+            self._rests[name] = self._arena.background(self._rest(name, patient, self._rests.get(name)))
+        for name in [name for name in names if name not in self._awake]:
+            self._tasks[name] = self._arena.background(self._work_a_shift(name, self._rests.get(name)))
+        self._awake = set(names)
+
     async def stop(self, *, patient: bool) -> None:
-        for task in self._tasks.values():
+        for task in (*self._tasks.values(), *self._rests.values()):
             task.cancel()
         await asyncio.gather(*(each.stop(patient=patient) for each in self.supervisors.values()))
 
     async def save_output(self) -> None:
-        for name, supervisor in self.supervisors.items():
-            output = supervisor.output
+        for name, output in self.vetting.outputs.items():
             if output.total != self._saved.get(name, 0):
                 self._saved[name] = output.total
                 await asyncio.to_thread(self._arena.store.runs.save_output, self._run.id, name, output.tail())
 
-    async def _start(self, supervisor: Supervisor, starting: asyncio.Semaphore) -> None:
-        async with starting:
-            await supervisor.start()
-        entrant, game = supervisor.entrant, self._spec.game
-        games = {game for link in entrant.links for game in link.games}
+    async def _try_out(self, name: str) -> None:
+        supervisor, game = self.supervisors[name], self._spec.game
+        await supervisor.start()
+        games = {game for link in supervisor.entrant.links for game in link.games}
         if games and game not in games:
-            raise UsageError(
-                f"bot {entrant.name} plays {', '.join(sorted(games))}, not {game}: choose another game"
-            )
+            raise UsageError(f"it plays {', '.join(sorted(games))}, not {game}: choose another game or bot")
+        self.versions.update((name, link.version) for link in supervisor.entrant.links)
+        if self.in_shifts:
+            await supervisor.rest(patient=False)
+
+    async def _work_a_shift(self, name: str, rest: asyncio.Task[None] | None) -> None:
+        if rest is not None:
+            await asyncio.wait([rest])
+        await self._places.acquire()
+        self._placed.add(name)
+        supervisor, trouble = self.supervisors[name], ""
+        try:
+            await supervisor.start()
+        except StartError as error:
+            trouble = f"it {error.problem}"
+        await supervisor.keep_alive(partial(self._give_up, name), trouble)
+
+    async def _rest(self, name: str, patient: bool, earlier: asyncio.Task[None] | None) -> None:
+        if earlier is not None:
+            await asyncio.wait([earlier])
+        if name in self._placed:
+            await self.supervisors[name].rest(patient=patient)
+            self._placed.remove(name)
+            self._places.release()
 
     async def _keep_saving_output(self) -> None:
         while True:
-            await asyncio.sleep(_SAVE_OUTPUT_SECONDS)
             await self.save_output()
+            await asyncio.sleep(_SAVE_OUTPUT_SECONDS)

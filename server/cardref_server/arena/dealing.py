@@ -10,6 +10,7 @@ from cardref_server.referee.results import MatchResult, SeatResult
 from cardref_server.referee.seeds import Seeds
 from cardref_server.referee.table import Setup, final_ranks
 from cardref_server.store.runs import StoredRun, now_ms
+from cardref_server.tournament.rulings import replay_id
 from cardref_server.tournament.schedule import Fixture
 from cardref_server.tournament.spec import Spec
 
@@ -25,7 +26,7 @@ class Dealer:
     def setup(self, fixture: Fixture, *, remote: bool) -> Setup:
         """A remote bot may have seen the deal before the run was cut short, so it gets a fresh one."""
         attempt = self._run.attempt if remote else 0
-        match_id = f"{self._run.id}-{fixture.number}" + (f".{attempt}" if attempt else "")
+        match_id = self._id(fixture) + (f".{attempt}" if attempt and fixture.number > 0 else "")
         return Setup(
             id=match_id,
             run=self._run.id,
@@ -51,7 +52,7 @@ class Dealer:
         )
         now = now_ms()
         return MatchRecord(
-            id=f"{self._run.id}-{fixture.number}",
+            id=self._id(fixture),
             run=self._run.id,
             game=self._game.name,
             rules_version=self._game.rules_version,
@@ -61,3 +62,7 @@ class Dealer:
             started_ms=now,
             ended_ms=now,
         ).sealed()
+
+    def _id(self, fixture: Fixture) -> str:
+        run, number = self._run.id, fixture.number
+        return f"{run}-{number}" if number > 0 else replay_id(run, -number)

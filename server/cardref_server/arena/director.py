@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import unicodedata
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,9 +16,12 @@ from cardref_server.arena import entry
 from cardref_server.arena.arena import Arena
 from cardref_server.arena.run import Run
 from cardref_server.errors import CardrefError, NotFoundError
+from cardref_server.store import Store
+from cardref_server.store.rulings import Rulings
 from cardref_server.store.runs import RunState, StoredRun
 from cardref_server.telemetry.logs import whereabouts
-from cardref_server.tournament.formats import schedule_for
+from cardref_server.tournament.formats import known_total, schedule_for
+from cardref_server.tournament.rulings import Ruling, RulingKind
 from cardref_server.tournament.spec import Spec
 
 _log = structlog.get_logger()
@@ -32,6 +35,7 @@ class Progress:
     """Running only if this referee is playing it."""
     matches: int
     total: int | None
+    connected: list[str]
     absent: list[str]
     withdrawn: dict[str, str]
     problem: str
@@ -68,9 +72,13 @@ class Director:
     async def create(self, spec: Spec, directory: Path) -> None:
         async with self._orders:
             if playing := self._playing.get(spec.name):
-                fingerprints = await asyncio.to_thread(entry.check_bots, spec, directory)
-                entry.check_unchanged(playing.run.stored, spec, fingerprints)
-                if spec.matches != playing.run.spec.matches:
+                run = playing.run
+                # Until its first deal it may be mended, or take in a bot that came late.
+                waiting = run.started.is_set() and run.paused and not (run.done or run.tables)
+                await asyncio.to_thread(entry.check_bots, spec, directory)
+                if not waiting:
+                    await asyncio.to_thread(entry.check_unchanged, run.stored, spec, directory)
+                if waiting or spec.without(run.spec.excluded).model_dump() != run.spec.model_dump():
                     await self._stop(spec.name)
             if spec.name not in self._playing:
                 await self._start(spec, directory)
@@ -113,6 +121,18 @@ class Director:
             else:
                 await asyncio.to_thread(self._store.runs.withdraw, stored.id, bot, reason)
 
+    async def rule(self, make: Callable[[Store], tuple[StoredRun, Ruling]]) -> Ruling:
+        """`make` stores the ruling. A tournament that had finished is opened again for a replay."""
+        async with self._orders:
+            stored, ruling = await asyncio.to_thread(make, self._store)
+            rulings = await asyncio.to_thread(Rulings(self._store.database).of, stored.id)
+            if (playing := self._playing.get(stored.name)) and not playing.run.over:
+                playing.run.hear(rulings)
+            elif ruling.kind is RulingKind.REPLAY and stored.served:
+                await self._stop(stored.name)
+                await self._carry_on(stored)
+        return ruling
+
     async def progress(self, stored: StoredRun) -> Progress:
         spec, playing = Spec.model_validate(stored.spec), self._playing.get(stored.name)
         state, problem = RunState(stored.state), self.problems.get(stored.name, "")
@@ -122,10 +142,9 @@ class Director:
             state = RunState.PAUSED
         matches = await asyncio.to_thread(self._store.matches.count, stored.id)
         withdrawn = await asyncio.to_thread(self._store.runs.withdrawals, stored.id)
-        needed = [name for name, bot in spec.bots.items() if bot.remote and name not in withdrawn]
-        absent = [name for name in needed if not self._arena.remote_entrant(name).is_present(spec.game)]
-        total = matches if state is RunState.FINISHED else schedule_for(spec).total
-        return Progress(stored, spec, state, matches, total, absent if playing else [], withdrawn, problem)
+        connected, absent = playing.run.attendance() if playing else ([], [])
+        total = matches if state is RunState.FINISHED else known_total(spec, schedule_for(spec))
+        return Progress(stored, spec, state, matches, total, connected, absent, withdrawn, problem)
 
     @asynccontextmanager
     async def _order_about(self, name: str) -> AsyncIterator[StoredRun]:
@@ -178,7 +197,7 @@ class Director:
 
     async def _stop(self, name: str) -> None:
         if playing := self._playing.get(name):
-            if not playing.run.schedule.finished:  # A run that is winding up needs only to be waited for.
+            if not playing.run.over:  # A run that is winding up needs only to be waited for.
                 playing.task.cancel()
             await asyncio.wait([playing.task])
             self._playing.pop(name, None)  # A task cancelled before its first step runs no `finally`.

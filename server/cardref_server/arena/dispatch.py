@@ -6,8 +6,11 @@ A fixture that has to wait is parked, as a bare number, with one of the bots tha
 from __future__ import annotations
 
 from array import array
-from collections.abc import Iterator, Set
+from collections import deque
+from collections.abc import Callable, Iterator, Set
 
+from cardref_server.arena.rota import Rota
+from cardref_server.referee.results import MatchResult
 from cardref_server.tournament.schedule import Fixture, Schedule
 
 _MOST_LOOKS_AT_ONCE = 256
@@ -19,6 +22,31 @@ class Dispatcher:
         self._seats = seats
         self._parked: dict[str, _Queue] = {}
         self._stored = bytearray()
+        self._replays: dict[int, Fixture] = {}
+        self._replays_waiting: deque[int] = deque()
+        self._held_back: int | None = None
+        self.allows: Callable[[int], bool] = lambda number: True
+        """Whether the schedule may go as far as this number yet."""
+        self.rota: Rota | None = None
+        self.outstanding = 0
+        """Fixtures that were let out, or asked for by a ruling, and are not stored."""
+
+    def replay(self, fixture: Fixture) -> None:
+        self._replays[fixture.number] = fixture
+        self._replays_waiting.append(fixture.number)
+        self.outstanding += 1
+
+    @property
+    def has_replays(self) -> bool:
+        return bool(self._replays)
+
+    def record(self, result: MatchResult) -> None:
+        """Takes the result of a fixture that it gave out, once that is stored."""
+        self.outstanding -= 1
+        if self._replays.pop(result.number, None) is None:
+            self._schedule.record(result)
+        if self.rota:
+            self.rota.release(result.number)
 
     def skip(self, number: int) -> None:
         """The match was stored before the run resumed."""
@@ -30,11 +58,17 @@ class Dispatcher:
 
         The caller takes bots out of `free` as it seats them. One call does a bounded amount of work.
         """
+        if self.rota:
+
+            def draw(able: Set[str]) -> Fixture | None:
+                return None if (number := self._fresh(able, now)) is None else self._fixture(number)
+
+            self.rota.plan(draw, free, out, now)
         candidates = self._candidates(free, out, now)
         for _ in range(_MOST_LOOKS_AT_ONCE):
             if len(free) + len(out) < self._seats or (number := next(candidates, None)) is None:
                 return
-            fixture = self._schedule.fixture(number)
+            fixture = self._fixture(number)
             busy = [bot for bot in fixture.bots if bot not in free]
             if not busy or not out.isdisjoint(busy):
                 yield fixture
@@ -48,17 +82,34 @@ class Dispatcher:
                 yield queue.pop()
             if not queue:
                 del self._parked[bot]
+        while self.rota and self.rota.booked:
+            yield self.rota.booked.popleft()
+        while not self.rota and (number := self._fresh(free, now)) is not None:
+            yield number
+
+    def _fresh(self, free: Set[str], now: float) -> int | None:
+        if self._replays_waiting:
+            return self._replays_waiting.popleft()
         stored = self._stored
-        while (number := self._schedule.take(free, now)) is not None:
-            if number // 8 >= len(stored) or not stored[number // 8] >> number % 8 & 1:
-                yield number
+        while (number := self._held_back or self._schedule.take(free, now)) is not None:
+            if 0 <= number // 8 < len(stored) and stored[number // 8] >> number % 8 & 1:
+                continue
+            self._held_back = None if self.allows(number) else number
+            if self._held_back:
+                break
+            self.outstanding += 1
+            return number
+        return None
+
+    def _fixture(self, number: int) -> Fixture:
+        return self._replays.get(number) or self._schedule.fixture(number)
 
 
 class _Queue:
     """Four bytes a number."""
 
     def __init__(self) -> None:
-        self._numbers = array("I")
+        self._numbers = array("i")
         self._front = 0
 
     def __len__(self) -> int:

@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 import unicodedata
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from cardref.games.spelling import unknown
 from cardref_server.errors import CardrefError, NotFoundError, UsageError
-from cardref_server.launch.fingerprint import fingerprint
+from cardref_server.launch.fingerprint import fingerprint_of
 from cardref_server.launch.program import find_program
+from cardref_server.launch.submission import submissions_in
 from cardref_server.store import Store
+from cardref_server.store.rulings import Rulings
 from cardref_server.store.runs import RunState, StoredRun, new_secret
 from cardref_server.tournament.changes import differences
+from cardref_server.tournament.file import parse
 from cardref_server.tournament.report import Report
 from cardref_server.tournament.spec import Spec
 
@@ -28,20 +33,27 @@ def find(store: Store, name: str) -> StoredRun:
     raise NotFoundError(unknown("tournament", name, (run.name for run in store.runs.of_kind(KIND))))
 
 
+def read(text: str, directory: Path) -> Spec:
+    """A tournament file, with its submissions entered."""
+    return parse(text, lambda folder: submissions_in(folder, directory))
+
+
 def report(store: Store, run: StoredRun) -> Report:
-    return Report.of(run.id, Spec.model_validate(run.spec), store.matches.results(run.id))
+    rulings = Rulings(store.database).of(run.id)
+    return Report.of(run.id, Spec.model_validate(run.spec), store.matches.results(run.id), rulings)
 
 
 def check_bots(spec: Spec, directory: Path) -> Fingerprints:
-    """Raises UsageError for a launched bot that is not there."""
+    """Raises UsageError for a launched bot that is not there. The run itself sees to those with folders."""
     found = {}
     for name, bot in spec.bots.items():
-        if not bot.remote:
+        if not (bot.remote or bot.needs_preparing):
             try:
-                find_program(bot.run, directory)
-                found[name] = fingerprint(bot.run, directory)
+                find_program(bot.run, directory, bot.env.get("PATH"))
+                found[name] = fingerprint_of(bot, directory)
             except UsageError as error:
-                raise UsageError(f"bots.{name}: {error}") from None
+                if spec.on_broken == "stop":
+                    raise UsageError(f"bots.{name}: {error}") from None
     return found
 
 
@@ -59,33 +71,59 @@ def enter(store: Store, spec: Spec, directory: Path, *, served: bool) -> StoredR
 
 
 def _enter(store: Store, spec: Spec, directory: Path, served: bool) -> StoredRun:
+    run = store.runs.named(KIND, spec.name)
+    begun = run is not None and store.matches.count(run.id) > 0
+    if run is not None and begun:
+        spec = spec.without(run.spec.get("excluded", {}))
     fingerprints = check_bots(spec, directory)
     _check_tokens(store, spec)
     changes = {"spec": spec.model_dump(), "directory": str(directory), "served": served}
-    run = store.runs.named(KIND, spec.name)
     if run is None:
         run = store.runs.create(KIND, spec.name, spec.model_dump(), str(directory))
-        return store.runs.update(run, served=served, fingerprints=fingerprints)
+        state = RunState.PAUSED if served and spec.start == "manual" else RunState.RUNNING
+        return store.runs.update(run, served=served, fingerprints=fingerprints, state=state)
     if run.state == RunState.CANCELLED:
         raise CardrefError(f"the tournament {spec.name} was cancelled: give the new one another name")
-    if store.matches.count(run.id):
-        check_unchanged(run, spec, fingerprints)
+    if begun:
+        check_unchanged(run, spec, directory)
     else:
         # Nothing has counted yet, so a file or a bot that failed at the start may be mended.
-        changes |= {"fingerprints": fingerprints, "secret": new_secret(spec.seed)}
-    state = RunState.PAUSED if served and run.state == RunState.PAUSED else RunState.RUNNING
+        changes |= {"secret": new_secret(spec.seed)}
+    if spec.open or not begun:
+        changes |= {"fingerprints": fingerprints | _still_built(run, spec, directory)}
+    newly_manual = spec.start == "manual" and not begun and run.spec.get("start") != "manual"
+    state = RunState.PAUSED if served and (run.state == RunState.PAUSED or newly_manual) else RunState.RUNNING
     return store.runs.update(run, **changes, state=state, attempt=run.attempt + 1)
 
 
-def check_unchanged(run: StoredRun, spec: Spec, fingerprints: Fingerprints) -> None:
-    found = differences(Spec.model_validate(run.spec), spec)
+def _still_built(run: StoredRun, spec: Spec, directory: Path) -> Fingerprints:
+    """The bots that are just as their builds left them, so that mending one does not rebuild all."""
+    before, kept = Spec.model_validate(run.spec), {}
+    for name, files in run.fingerprints.items():
+        bot = spec.bots.get(name)
+        if bot and bot.needs_preparing and (bot, spec.sandbox) == (before.bots.get(name), before.sandbox):
+            with suppress(UsageError):
+                if fingerprint_of(bot, directory) == files:
+                    kept[name] = files
+    return kept
+
+
+def _changed_files(run: StoredRun, spec: Spec, directory: Path) -> Iterator[str]:
+    """A file that is new does not count: the bot may have written it."""
+    for name, files in run.fingerprints.items():
+        try:
+            now = fingerprint_of(spec.bots[name], directory) if name in spec.bots else files
+        except UsageError as error:
+            raise UsageError(f"bots.{name}: {error}") from None
+        yield from (f"bot {name} has another {file}" for file in files if now.get(file) != files[file])
+
+
+def check_unchanged(run: StoredRun, spec: Spec, directory: Path) -> None:
+    before = Spec.model_validate(run.spec)
+    spec = spec.without(before.excluded)
+    found = differences(before, spec)
     if not found and not spec.open:  # A ladder takes in new versions.
-        found = [
-            f"bot {bot} has another {file}"
-            for bot, files in run.fingerprints.items()
-            for file, digest in files.items()
-            if fingerprints[bot].get(file) != digest
-        ]
+        found = list(_changed_files(run, spec, directory))
     if found:
         more = len(found) - _MOST_DIFFERENCES_SHOWN
         listed = "; ".join(found[:_MOST_DIFFERENCES_SHOWN]) + (f"; and {more} more" if more > 0 else "")

@@ -15,19 +15,25 @@ from cardref_server.arena.crew import Crew
 from cardref_server.arena.dealing import Dealer
 from cardref_server.arena.dispatch import Dispatcher
 from cardref_server.arena.roster import Roster
-from cardref_server.errors import UsageError
+from cardref_server.arena.rota import Rota
+from cardref_server.errors import CardrefError, UsageError
 from cardref_server.referee.link import Entrant
 from cardref_server.referee.record import MatchRecord
 from cardref_server.referee.table import Table
 from cardref_server.store.database import StoreError
-from cardref_server.store.runs import RunState, StoredRun
+from cardref_server.store.rulings import Rulings
+from cardref_server.store.runs import RunState, StoredRun, now_ms
 from cardref_server.telemetry.readings import Readings
+from cardref_server.tournament.deadline import Deadline
+from cardref_server.tournament.formats import schedule_for
+from cardref_server.tournament.rulings import Ruling, RulingKind
 from cardref_server.tournament.schedule import Fixture, Schedule
 from cardref_server.tournament.spec import Spec
 
 _MOST_AT_ONCE_BY_DEFAULT = 1024
 _MOST_AT_ONCE = 16_384
 _MOST_UNPLAYED_AT_ONCE = 1024
+_LOOK_FOR_RULINGS_SECONDS = 1.0
 
 
 class Workers(Protocol):
@@ -63,7 +69,7 @@ class Run:
         """To resume, first raise `stored.attempt` in the store. The bot `debug` gets the terminal."""
         self.stored = stored
         self.spec = spec
-        self.schedule = schedule
+        self._follow(schedule)
         self.roster = Roster(spec)
         self.crew = Crew(arena, stored, spec, debug)
         self.workers = workers
@@ -81,12 +87,17 @@ class Run:
         """Called once the record is stored."""
         self._arena = arena
         self._dealer = Dealer(stored, spec)
-        self._dispatcher = Dispatcher(schedule, spec.seats)
         self._log = structlog.get_logger().bind(tournament=stored.name, run=stored.id)
         self._most_tables = _MOST_AT_ONCE if spec.concurrency else _MOST_AT_ONCE_BY_DEFAULT
         self._unplayed = 0
         self._stored_versions: dict[str, str] = {}
         self._first_deal: float | None = None
+        self._began_ms: int | None = None
+        """When play began, before a resume too."""
+        self._rulings = Rulings(arena.store.database)
+        self._heard = 0
+        self._replayed: set[int] = set()
+        self._listening: asyncio.Task[None] | None = None
         self._writes: set[asyncio.Task[None]] = set()
         self._ended: asyncio.Future[None] = asyncio.get_running_loop().create_future()
 
@@ -95,21 +106,54 @@ class Run:
         arena = self._arena
         arena.run_names[self.stored.id] = self.stored.name
         try:
+            if excluded := self.stored.spec.get("excluded"):
+                await asyncio.to_thread(self._leave_out, excluded)
             for bot, reason in (await asyncio.to_thread(self._read_store)).items():
                 self.roster.withdraw(bot, reason)
-            if not self.schedule.finished:
+            self.hear(await asyncio.to_thread(self._rulings.of, self.stored.id))
+            if self._is_played_out():
+                self.end()
+            else:
+                self._check_workers()
                 # The tasks that look after the bots inherit this for their logs.
                 with structlog.contextvars.bound_contextvars(tournament=self.stored.name):
                     await (self.workers.start(self, arena) if self.workers else self._gather_bots())
                 self._log.info("run_started", done=self.done, total=self.schedule.total)
                 arena.hosts.append(self)
+                self._listening = arena.background(self._listen_for_rulings())
                 self.started.set()
                 arena.poke()
                 await arena.until(self._ended)
         finally:
             await self._wind_up()
-        self.stored = await asyncio.to_thread(arena.store.runs.update, self.stored, state=RunState.FINISHED)
+        late = (await asyncio.to_thread(self._rulings.of, self.stored.id))[self._heard :]
+        if not any(ruling.kind is RulingKind.REPLAY for ruling in late):
+            self.stored = await asyncio.to_thread(
+                arena.store.runs.update, self.stored, state=RunState.FINISHED
+            )
         self._log.info("run_finished", done=self.done)
+
+    @property
+    def over(self) -> bool:
+        """It starts no more matches, and is winding up or has done so."""
+        return self._ended.done()
+
+    def attendance(self) -> tuple[list[str], list[str]]:
+        """The remote bots that are ready to play, and those that are needed and are not."""
+        needed = [name for name, bot in self.spec.bots.items() if bot.remote]
+        names = dict.fromkeys([*needed, *(self._arena.remote if self.spec.open else ())])
+        names = {name: None for name in names if name not in self.roster.withdrawn}
+        here = [name for name in names if self._arena.remote_entrant(name).is_present(self.spec.game)]
+        return here, [name for name in needed if name in names and name not in here]
+
+    def hear(self, rulings: list[Ruling]) -> None:
+        """Takes all the run's rulings, and carries out those that are new to it."""
+        for ruling in () if self.over else rulings[self._heard :]:
+            self._heard += 1
+            if ruling.kind is RulingKind.DISQUALIFY:
+                self.withdraw(ruling.bots[0], f"it was disqualified: {ruling.reason}")
+            elif ruling.kind is RulingKind.REPLAY and ruling.fixture.number not in self._replayed:
+                self._dispatcher.replay(ruling.fixture)
 
     def end(self) -> None:
         """Has `play` return as it does when the schedule is finished."""
@@ -146,6 +190,10 @@ class Run:
         roster = self.roster
         if not (beat or roster.changed) or self.paused or self._ended.done():
             return
+        self._began_ms = self._began_ms or now_ms()
+        if self._deadline and self._is_played_out():
+            self.end()
+            return
         roster.refresh(now)
         if beat and not self.spec.open:
             for bot in roster.new_no_shows(now):
@@ -162,16 +210,20 @@ class Run:
                     self._dealer.unplayed(fixture, roster.out), fixture.copies, self._unplayed_stored
                 )
             if self._is_full():
-                return
+                break
+        if rota := self._dispatcher.rota:
+            self.crew.keep_awake(rota.awake)
 
     def count(self, record: MatchRecord) -> None:
         """Takes a record once it is stored."""
         self.done += 1
         if self._first_deal is not None:
             self.seconds = time.monotonic() - self._first_deal
-        self.schedule.record(record.result)
+        self._dispatcher.record(record.result)
+        if self._deadline and record.result.number > 0:
+            self._deadline.record(record.result.number, self._elapsed())
         self.on_record(record)
-        if self.schedule.finished:
+        if self._is_played_out():
             self.end()
 
     def check_version(self, bot: str, version: str) -> None:
@@ -182,6 +234,48 @@ class Run:
                 f"{before!r} and is {version!r}): undo that to resume, or rename the tournament"
             )
 
+    def _follow(self, schedule: Schedule) -> None:
+        self.schedule = schedule
+        self._dispatcher = Dispatcher(schedule, self.spec.seats)
+        self._deadline: Deadline | None = None
+        if self.spec.duration and (schedule.step or self.spec.open):
+            deadline = self._deadline = Deadline(self.spec.duration, schedule.step)
+            self._dispatcher.allows = lambda number: deadline.allows(
+                number, self._elapsed(), playable=self.spec.can_play_without(self.roster.out)
+            )
+
+    def _leave_out(self, excluded: dict[str, str]) -> None:
+        """Before anything is dealt."""
+        spec = self.spec.without(excluded)
+        if not self.spec.can_play_without(excluded):
+            lines = "".join(f"\n  {name}: {problem}" for name, problem in sorted(excluded.items()))
+            raise CardrefError(f"no table can be filled without the broken bots: mend some{lines}")
+        self.spec = spec
+        self._follow(schedule_for(spec))
+
+    def _elapsed(self) -> float:
+        return (now_ms() - self._began_ms) / 1000 if self._began_ms else 0.0
+
+    def _is_played_out(self) -> bool:
+        deadline, dispatcher = self._deadline, self._dispatcher
+        if dispatcher.has_replays or self.schedule.finished:
+            return not dispatcher.has_replays
+        if deadline is None or dispatcher.outstanding:
+            return False
+        deserted = deadline.balanced and not self.spec.can_play_without(self.roster.withdrawn)
+        return deserted or deadline.reached(self._elapsed())
+
+    def _check_workers(self) -> None:
+        spec = self.spec
+        if self.workers and (spec.on_broken != "stop" or any(b.needs_preparing for b in spec.bots.values())):
+            keys = "submissions, dir, build or on_broken"
+            raise UsageError(f"workers take no file with {keys}: leave out --workers or --scheduler")
+
+    async def _listen_for_rulings(self) -> None:
+        while self.stored.kind == "tournament":
+            await asyncio.sleep(_LOOK_FOR_RULINGS_SECONDS)
+            self.hear(await asyncio.to_thread(self._rulings.of, self.stored.id))
+
     def _is_full(self) -> bool:
         if self.workers and not self.workers.has_room():
             return True
@@ -190,20 +284,45 @@ class Run:
     def _read_store(self) -> dict[str, str]:
         """Runs in a thread, before anything else touches the schedule. Returns the withdrawals."""
         store = self._arena.store
+        self._began_ms = store.matches.first_deal_ms(self.stored.id) if self._deadline else None
         for result in store.matches.results(self.stored.id):
-            self.schedule.record(result)
-            self._dispatcher.skip(result.number)
+            if result.number < 0:
+                self._replayed.add(result.number)
+            else:
+                self.schedule.record(result)
+                self._dispatcher.skip(result.number)
+                if self._deadline:
+                    self._deadline.record(result.number, 0.0)
             if result.played:
                 self._stored_versions.update((seat.bot, seat.version) for seat in result.seats)
             self.done += 1
         return store.runs.withdrawals(self.stored.id)
 
     async def _gather_bots(self) -> None:
-        await self.crew.start(self.roster.withdrawn, self.withdraw)
-        for supervisor in self.crew.supervisors.values():
-            for link in supervisor.entrant.links:
-                self.check_version(supervisor.entrant.name, link.version)
+        crew, update = self.crew, self._arena.store.runs.update
+        try:
+            await crew.start({*self.roster.withdrawn, *self.spec.excluded}, self.withdraw)
+        finally:  # What was built stays built.
+            if crew.vetting.fingerprints != self.stored.fingerprints and self.stored.kind == "tournament":
+                self.stored = await asyncio.to_thread(
+                    update, self.stored, fingerprints=crew.vetting.fingerprints
+                )
+        if crew.vetting.problems and not self.done:
+            await asyncio.to_thread(self._leave_out, self.spec.excluded | crew.vetting.problems)
+            self.stored = await asyncio.to_thread(update, self.stored, spec=self.spec.model_dump())
+        for name, problem in crew.vetting.problems.items():
+            if name in self.spec.excluded:
+                self._log.warning("bot_excluded", bot=name, problem=problem)
+            else:  # The schedule has it already.
+                self.withdraw(name, problem)
+        for name, version in crew.versions.items():
+            self.check_version(name, version)
+        for supervisor in crew.supervisors.values():
             self.roster.add(supervisor.entrant)
+        if crew.in_shifts and self.spec.max_running_bots:
+            self._dispatcher.rota = Rota(
+                crew.supervisors, self.spec.max_running_bots, paired_as_free=self.spec.open
+            )
         for name, bot in self.spec.bots.items():
             if bot.remote:
                 self.roster.add(self._arena.remote_entrant(name))
@@ -239,6 +358,8 @@ class Run:
 
     async def _wind_up(self) -> None:
         arena = self._arena
+        if self._listening:
+            self._listening.cancel()
         if self in arena.hosts:
             arena.hosts.remove(self)
         for table in list(self.tables):

@@ -18,7 +18,6 @@ _HELLO_POLL_SECONDS = 0.01
 _WATCH_SECONDS = 0.1
 _LEAST_TIME_TO_RECONNECT = 2.0
 _TIME_TO_EXIT = 2.0
-_CHARACTERS_SHOWN = 3000
 _HOW_TO_CONNECT = "it must dial CARDREF_ADDRESS with CARDREF_TOKEN and send a hello"
 
 _log = structlog.get_logger()
@@ -35,7 +34,14 @@ class StartError(CardrefError):
 
 class Supervisor:
     def __init__(
-        self, arena: Arena, name: str, program: Program, clock: ClockSettings, *, on_terminal: bool = False
+        self,
+        arena: Arena,
+        name: str,
+        program: Program,
+        clock: ClockSettings,
+        *,
+        on_terminal: bool = False,
+        output: Output | None = None,
     ) -> None:
         self._arena = arena
         self._program = program
@@ -43,7 +49,7 @@ class Supervisor:
         self._on_terminal = on_terminal
         self._process: BotProcess | None = None
         self.entrant, self._token = arena.launched_entrant(name)
-        self.output = Output(arena.limits.output_bytes)
+        self.output = output or Output(arena.limits.output_bytes)
         self.restarts: list[str] = []
         """The reason for each."""
 
@@ -72,9 +78,9 @@ class Supervisor:
                 raise StartError(name, f"{problem}{_HOW_TO_CONNECT}, or allow it longer", self.last_words())
             await asyncio.wait([process.exited], timeout=_HELLO_POLL_SECONDS)
 
-    async def keep_alive(self, give_up: Callable[[str], None]) -> None:
-        """After `start`. Returns, having called `give_up` with the reason, when no restart is left."""
-        trouble = await self._watch()
+    async def keep_alive(self, give_up: Callable[[str], None], trouble: str = "") -> None:
+        """After `start`, with its `trouble` if it failed. Calls `give_up` when no restart is left."""
+        trouble = trouble or await self._watch()
         while len(self.restarts) < self._clock.max_restarts:
             self.restarts.append(trouble)
             _log.warning("bot_restarted", bot=self.entrant.name, reason=trouble)
@@ -91,6 +97,20 @@ class Supervisor:
     async def stop(self, *, patient: bool) -> None:
         """`patient` lets the bot hear its last results and exit by itself."""
         self._arena.dismiss(self._token)
+        await self._end(patient)
+
+    def send_away(self) -> bool:
+        """Tells it that there is nothing to play for now. Returns whether it was there to hear that."""
+        connected = bool(self.entrant.links)
+        self._arena.close_links(self.entrant, Closure.DONE, "")
+        return connected
+
+    async def rest(self, *, patient: bool) -> None:
+        """Ends its process, at no cost in restarts. `start` wakes it."""
+        await self._end(patient)
+        self.send_away()
+
+    async def _end(self, patient: bool) -> None:
         if self._process is not None:
             try:
                 if patient:
@@ -105,7 +125,7 @@ class Supervisor:
         return self._process.exited.result() if self._process and self._process.exited.done() else None
 
     def last_words(self) -> str:
-        return self.output.tail().decode(errors="replace")[-_CHARACTERS_SHOWN:]
+        return self.output.last_words()
 
     async def _kill(self) -> None:
         if self._process is not None:

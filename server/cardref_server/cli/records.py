@@ -21,6 +21,7 @@ from cardref_server.referee.results import MatchResult
 from cardref_server.store import Store
 from cardref_server.store.export import read_export
 from cardref_server.store.matches import MatchSummary
+from cardref_server.store.rulings import rulings_on
 
 
 def names_a_file(match: str) -> bool:
@@ -49,14 +50,22 @@ def find_seat(record: MatchRecord, seat: str) -> int:
 def print_list(page: Sequence[MatchSummary], *, as_json: bool) -> None:
     if as_json:
         rows = [
-            {"id": m.id, "run": m.run, "game": m.game, "ended_ms": m.ended_ms, **_result(m.result)}
+            {
+                "id": m.id,
+                "run": m.run,
+                "game": m.game,
+                "ended_ms": m.ended_ms,
+                "voided": m.voided,
+                **_result(m.result),
+            }
             for m in page
         ]
         print(json.dumps({"matches": rows}))
         return
     for match in page:
         ended = datetime.fromtimestamp(match.ended_ms / 1000)
-        print(f"{match.id:<14} {ended:%Y-%m-%d %H:%M}  {match.game:<10}  {_result_line(match.result)}")
+        outcome = ("void: " if match.voided else "") + result_line(match.result)
+        print(f"{match.id:<14} {ended:%Y-%m-%d %H:%M}  {match.game:<10}  {outcome}")
 
 
 def print_match(record: MatchRecord, seat: int | None) -> None:
@@ -77,12 +86,16 @@ def print_match(record: MatchRecord, seat: int | None) -> None:
                 )
                 print(f"{'!':>5}  {printable(words)}")
             narrate(_heard(move.events, seat), names, str(move.number))
-    print("\nResult:", _result_line(record.result))
+    print("\nResult:", result_line(record.result))
+    for ruling in rulings_on(record):
+        print(printable(ruling.text))
 
 
 def match_json(record: MatchRecord, seat: int | None) -> dict[str, Any]:
     content = {"id": record.id, "game": record.game, "options": record.options, **_result(record.result)}
     content |= {"seat": seat, "hash": record.hash.hex(), "opening": [], "moves": []}
+    if rulings := rulings_on(record):
+        content["rulings"] = [asdict(ruling) for ruling in rulings]
     if not record.result.played:
         return content
     replay = Replay(record)
@@ -132,7 +145,7 @@ def _result(result: MatchResult) -> dict[str, Any]:
     return {"played": result.played, "seats": [asdict(seat) for seat in result.seats]}
 
 
-def _result_line(result: MatchResult) -> str:
+def result_line(result: MatchResult) -> str:
     seats = sorted(result.seats, key=lambda seat: seat.rank)
     line = ", ".join(f"{s.rank}. {s.bot} {s.score}" + (" (forfeit)" if s.forfeited else "") for s in seats)
     return printable(line if result.played else f"not played: {line}")

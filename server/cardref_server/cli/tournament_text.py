@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import shlex
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
@@ -25,7 +26,13 @@ def print_plan(plan: dict[str, Any], *, as_json: bool) -> None:
         print(json.dumps(plan))
         return
     size = "no end" if plan["matches"] is None else f"{plan['matches']:,} matches"
+    if duration := plan.get("duration"):
+        size = f"{duration:,g} s" + (f" or {size}" if plan["matches"] else "")
     print("{name}: {game}, {format}, {bots} bots, {seats} seats,".format(**plan), size)
+    if plan.get("step"):
+        print(f"It can end after any multiple of {plan['step']:,} matches.")
+    if plan["matches"] is None and plan["format"] != "ladder":
+        return
     if balance := plan.get("balance"):
         among = ", the challenger aside" if plan["format"] == "gauntlet" else ""
         whole = balance["counted"] == plan["matches"]
@@ -60,6 +67,9 @@ def print_report(report: Report, *, as_json: bool) -> None:
             print(" ", ", ".join(scores) or "not known yet")
     if report.bracket and report.bracket[-1]["through"]:
         print(f"\nChampion: {report.bracket[-1]['through'][0]}")
+    notes = [f"Excluded: {bot}: {problem}" for bot, problem in sorted(report.excluded.items())]
+    if notes := notes + [ruling.text for ruling in report.rulings]:
+        print("", *map(printable, notes), sep="\n")
 
 
 def progress_json(tournament: pb.Tournament) -> dict[str, Any]:
@@ -67,6 +77,8 @@ def progress_json(tournament: pb.Tournament) -> dict[str, Any]:
         **{key: getattr(tournament, key) for key in ("name", "run", "game", "format", "seats", "matches")},
         "total": tournament.total if tournament.HasField("total") else None,
         "state": pb.TournamentState.Name(tournament.state).removeprefix("TOURNAMENT_STATE_").lower(),
+        "connected": list(tournament.connected),
+        "excluded": dict(sorted(tournament.excluded.items())),
         "absent": list(tournament.absent),
         "withdrawn": dict(sorted(tournament.withdrawn.items())),
         "problem": tournament.problem,
@@ -82,7 +94,12 @@ def print_progress(tournament: pb.Tournament, *, as_json: bool) -> None:
     lines = ["{name}: {state}, {game}, {format}, {matches:,}".format(**shown) + f"{total} matches"]
     if tournament.problem:
         lines.append(f"  stopped: {tournament.problem}")
+    if tournament.connected:
+        lines.append(f"  connected: {', '.join(tournament.connected)}")
     if tournament.absent:
         lines.append(f"  not connected: {', '.join(tournament.absent)}")
     lines += [f"  withdrawn: {bot} ({reason})" for bot, reason in shown["withdrawn"].items()]
-    print("\n".join(map(printable, lines)))
+    lines += [f"  excluded: {bot} ({problem})" for bot, problem in shown["excluded"].items()]
+    if shown["state"] == "paused" and not (tournament.problem or tournament.matches):
+        lines.append(f"  to start it: cardref tournament resume {shlex.quote(tournament.name)}")
+    print("\n".join(printable(line, keep="\n") for line in lines))

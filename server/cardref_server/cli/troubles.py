@@ -26,6 +26,8 @@ class Troubles:
 
     def sum_up(self) -> None:
         withdrawn = self._run.roster.withdrawn
+        if excluded := len(self._run.spec.excluded):
+            _warn(f"broken bots were left out ({excluded} in all): `cardref logs NAME` has each one's report")
         for bot, supervisor in self._run.crew.supervisors.items():
             if bot in withdrawn:
                 _warn(f"bot {bot} was withdrawn and forfeited its other matches: {withdrawn[bot]}")

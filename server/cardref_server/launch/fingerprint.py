@@ -1,28 +1,98 @@
-"""Notices that a launched bot's files have changed."""
+"""Hashes a launched bot's files, which gives its version and shows when it has changed."""
 
 from __future__ import annotations
 
 import hashlib
+import json
 import os
-import shlex
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from cardref_server.errors import UsageError
+from cardref_server.launch.program import named_files
+from cardref_server.tournament.spec import BotSpec
+
+Fingerprint = dict[str, str]
+"""A hash for each file that a BOT names, or for each entry at the top of a bot's folder."""
+
+_IGNORED = {".git", "__pycache__", ".DS_Store"}
+_MOST_AT_THE_TOP = 1000
+_MOST_FILES = 200_000
+_MOST_BYTES = 8 << 30
+_VERSION_LENGTH = 12
 
 
-def fingerprint(source: str, directory: Path) -> dict[str, str]:
-    """The hash of each file that a BOT names: its .py file, or those among its command's words."""
-    if source.startswith("cmd:"):
-        words = shlex.split(source.removeprefix("cmd:"))
-    else:
-        words = [source] if source.endswith(".py") else []
-    paths = {word: directory / os.path.expanduser(word) for word in words}
-    return {word: _hash(path) for word, path in paths.items() if os.path.isfile(path)}
+def fingerprint(source: str, directory: Path) -> Fingerprint:
+    with _in_words():
+        return {word: _hash(path) for word, path in named_files(source, directory).items()}
+
+
+def fingerprint_of(bot: BotSpec, directory: Path) -> Fingerprint:
+    if bot.dir is None:
+        return fingerprint(bot.run, directory)
+    with _in_words():
+        return _of_folder(directory / os.path.expanduser(bot.dir))
+
+
+def version_from(files: Fingerprint) -> str | None:
+    """None for a bot without files of its own. A lone file's is the start of its SHA-256."""
+    if len(files) > 1:
+        return hashlib.sha256(json.dumps(sorted(files.items())).encode()).hexdigest()[:_VERSION_LENGTH]
+    return next((digest[:_VERSION_LENGTH] for digest in files.values()), None)
+
+
+@contextmanager
+def _in_words() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise UsageError(
+            f"cannot read {error.filename} ({error.strerror}): check it and its permissions"
+        ) from None
+    except RecursionError:
+        raise UsageError("its folders are nested too deeply: flatten them") from None
+
+
+def _of_folder(folder: Path) -> Fingerprint:
+    if not folder.is_dir():
+        return {folder.name: _hash(folder)}
+    tops = _entries(folder)
+    if len(tops) > _MOST_AT_THE_TOP:
+        raise UsageError(
+            f"{folder.name} has over {_MOST_AT_THE_TOP:,} entries at its top: put some in a folder"
+        )
+    found, count, size = {}, 0, 0
+    for top in tops:
+        lines = []
+        for path, status in _files(top):
+            count, size = count + 1, size + status.st_size
+            if count > _MOST_FILES or size > _MOST_BYTES:
+                limits = f"{_MOST_FILES:,} files or {_MOST_BYTES >> 30} GiB"
+                raise UsageError(
+                    f"{folder.name} is past the limit of {limits}: remove what the bot does not need"
+                )
+            # A link is not followed: it may lead anywhere.
+            digest = _hash(path) if stat.S_ISREG(status.st_mode) else f"link {os.readlink(path)}"
+            lines.append((str(path.relative_to(folder)), digest))
+        found[ascii(top.name)[1:-1]] = hashlib.sha256(json.dumps(lines).encode()).hexdigest()
+    return found
+
+
+def _entries(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.iterdir() if path.name not in _IGNORED)
+
+
+def _files(path: Path) -> Iterator[tuple[Path, os.stat_result]]:
+    status = path.lstat()
+    if stat.S_ISDIR(status.st_mode):
+        for entry in _entries(path):
+            yield from _files(entry)
+    elif stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode):
+        yield path, status
 
 
 def _hash(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError as error:
-        raise UsageError(f"cannot read {path} ({error.strerror}): mend its permissions") from None
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

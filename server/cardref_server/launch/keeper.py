@@ -1,7 +1,8 @@
 """Runs one bot, and ends all its descendants when it exits or the referee lets go.
 
-This is a program of its own, `keeper.py LIFELINE COMMAND...`, since it has to outlive a referee that gets
-SIGKILL. LIFELINE is the descriptor of a socket whose other end only the referee holds.
+This is a program of its own, `keeper.py LIFELINE MEMORY COMMAND...`, since it has to outlive a referee that
+gets SIGKILL. LIFELINE is the descriptor of a socket whose other end only the referee holds. MEMORY is the
+bytes that the descendants may hold together, or 0: the kernel's own limit is for each process alone.
 """
 
 from __future__ import annotations
@@ -11,13 +12,15 @@ import os
 import select
 import signal
 import sys
+import time
 from contextlib import suppress
 
 _PR_SET_CHILD_SUBREAPER = 36
 _CANNOT_RUN = 127
+_WEIGH_MILLISECONDS = 500
 
 
-def keep(lifeline: int, command: list[str]) -> int:
+def keep(lifeline: int, memory: int, command: list[str]) -> int:
     """Returns the bot's exit status, as a shell gives it."""
     if sys.platform == "linux":
         # Orphans, daemons among them, now become this process's children and not init's.
@@ -38,7 +41,15 @@ def keep(lifeline: int, command: list[str]) -> int:
     waiting.register(lifeline, select.POLLIN)
     waiting.register(signals, select.POLLIN)
     try:
-        while lifeline not in dict(waiting.poll()):
+        weighed = time.monotonic()
+        while lifeline not in (ready := dict(waiting.poll(_WEIGH_MILLISECONDS if memory else None))):
+            if memory and time.monotonic() - weighed >= _WEIGH_MILLISECONDS / 1000:
+                weighed = time.monotonic()
+                if _memory_of_descendants() > memory:
+                    print(f"error: it went past its {memory >> 20} MB of memory: use less", file=sys.stderr)
+                    break
+            if not ready:
+                continue
             if set(os.read(signals, 4096)) != {signal.SIGCHLD}:
                 break
             while (ended := os.waitpid(-1, os.WNOHANG))[0]:
@@ -48,6 +59,32 @@ def keep(lifeline: int, command: list[str]) -> int:
         return 128 + signal.SIGKILL
     finally:
         _end_descendants(bot)
+
+
+def _memory_of_descendants() -> int:
+    """psutil would read every process of the machine to find these few, for every bot, twice a second."""
+    total, family = 0, [str(os.getpid())]
+    for process in family:
+        with suppress(OSError):
+            threads = os.listdir(f"/proc/{process}/task")
+            held = 0
+            for thread in threads:
+                with suppress(OSError):
+                    family += _read(f"/proc/{process}/task/{thread}/children").decode().split()
+                    # Any thread tells, but for one that has exited.
+                    held = held or _held(_read(f"/proc/{process}/task/{thread}/status"))
+            total += held if process != family[0] else 0
+    return total
+
+
+def _held(status: bytes) -> int:
+    lines = (line for line in status.splitlines() if line.startswith((b"RssAnon:", b"RssShmem:", b"VmSwap:")))
+    return sum(int(line.split()[1]) for line in lines) << 10
+
+
+def _read(path: str) -> bytes:
+    with open(path, "rb") as file:
+        return file.read()
 
 
 def _end_descendants(group: int) -> None:
@@ -68,4 +105,4 @@ def _end_descendants(group: int) -> None:
 
 
 if __name__ == "__main__":
-    sys.exit(keep(int(sys.argv[1]), sys.argv[2:]))
+    sys.exit(keep(int(sys.argv[1]), int(sys.argv[2]), sys.argv[3:]))

@@ -15,6 +15,7 @@ from cardref_server.launch.program import Program
 
 _KEEPER = str(Path(__file__).with_name("keeper.py"))
 _READ_SIZE = 1 << 16
+_CHARACTERS_SHOWN = 3000
 _WITHHELD = ("CARDREF_", "PG", "DATABASE_URL")
 
 
@@ -34,6 +35,9 @@ class Output:
     def tail(self) -> bytes:
         return bytes(self._bytes)
 
+    def last_words(self) -> str:
+        return self._bytes.decode(errors="replace")[-_CHARACTERS_SHOWN:]
+
 
 class BotProcess:
     def __init__(self, program: Program, settings: Mapping[str, str], output: Output | None) -> None:
@@ -43,13 +47,16 @@ class BotProcess:
         self.exited: asyncio.Future[int] = self._loop.create_future()
         """Its exit status, once it and all its descendants are gone."""
         inherited = {name: value for name, value in os.environ.items() if not name.startswith(_WITHHELD)}
+        if program.confined_to:
+            inherited = {}
         self._lifeline, keepers_end = socket.socketpair()
         # Popen uses vfork. The event loop's own way to start a process forks, which gRPC does not survive.
         with keepers_end:
+            keeper = [sys.executable, "-P", _KEEPER, str(keepers_end.fileno()), str(program.confined_to)]
             self._keeper = subprocess.Popen(
-                [sys.executable, "-P", _KEEPER, str(keepers_end.fileno()), *program.command],
+                [*keeper, *program.command],
                 cwd=program.directory,
-                env={"PYTHONUNBUFFERED": "1", "PYTHONHASHSEED": "0", **inherited, **settings},
+                env={"PYTHONUNBUFFERED": "1", "PYTHONHASHSEED": "0", **inherited, **settings, **program.env},
                 stdin=subprocess.DEVNULL if output else None,
                 stdout=subprocess.PIPE if output else None,
                 stderr=subprocess.STDOUT if output else None,

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import os
 import re
 import shlex
 import shutil
 import sys
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from cardref.client.loading import built_in_bots
@@ -26,14 +27,18 @@ class Program:
     command: tuple[str, ...]
     directory: Path
     """Where it runs."""
+    env: Mapping[str, str] = field(default_factory=dict)
+    confined_to: int = 0
+    """For a command that enters a sandbox: the bytes of memory that all its processes may hold together.
+    Such a command inherits no variable."""
 
 
-def find_program(source: str, directory: Path) -> Program:
+def find_program(source: str, directory: Path, search_path: str | None = None) -> Program:
     """`source` is a built-in name, a .py file or cmd:COMMAND. Relative paths start at `directory`."""
     if source.startswith(_COMMAND):
         first, *arguments = _words(source)
-        path = directory / Path(first).expanduser()
-        found = shutil.which(path.absolute() if "/" in first else first)
+        path = directory / os.path.expanduser(first)
+        found = shutil.which(path.absolute() if "/" in first else first, path=search_path)
         if found is None and path.is_file():
             remedy = f"run chmod +x {first}" if "/" in first else f"write ./{first}"
             raise UsageError(
@@ -43,7 +48,7 @@ def find_program(source: str, directory: Path) -> Program:
             raise UsageError(f"the command {first!r} does not exist: build or install it, or mend the path")
         return Program((str(found), *arguments), directory)
     if source.endswith(".py"):
-        path = directory / Path(source).expanduser()
+        path = directory / os.path.expanduser(source)
         if not path.is_file():
             raise UsageError(f"the bot file {source!r} does not exist: check the path")
         source = str(path.absolute())
@@ -55,6 +60,13 @@ def find_program(source: str, directory: Path) -> Program:
         raise UsageError(f"{unknown('bot', source, names)} (or give a .py file, or cmd:COMMAND)")
     # -P keeps the working folder, with its bots called random.py and the like, off the module path.
     return Program((sys.executable, "-P", "-m", "cardref.client", source), directory)
+
+
+def named_files(source: str, directory: Path) -> dict[str, Path]:
+    """The files that a BOT names: its .py file, or those among its command's words."""
+    words = _words(source) if source.startswith(_COMMAND) else [source] if source.endswith(".py") else []
+    paths = {word: directory / os.path.expanduser(word) for word in words}
+    return {word: Path(os.path.abspath(path)) for word, path in paths.items() if os.path.isfile(path)}
 
 
 def name_bots(arguments: Iterable[str]) -> dict[str, str]:

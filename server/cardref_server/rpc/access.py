@@ -16,6 +16,7 @@ from cardref_server.store.tokens import token_hash
 
 ADMIN_TOKEN_VARIABLE = "CARDREF_ADMIN_TOKEN"
 _SHORTEST_ADMIN_TOKEN = 24
+_UNKNOWN_TOKEN = "the token is unknown or revoked: ask the organiser for one"
 
 
 def admin_token_from_environment() -> str | None:
@@ -32,7 +33,8 @@ def admin_token_from_environment() -> str | None:
 class Access:
     def __init__(self, arena: Arena, admin_token: str | None) -> None:
         self._arena = arena
-        self._admin = token_hash(admin_token) if admin_token else None
+        self.admin = token_hash(admin_token) if admin_token else None
+        """The admin token's hash."""
 
     async def bot(self, context: Context) -> tuple[Entrant, bytes]:
         """The caller and its token's hash, or RefusedError."""
@@ -41,13 +43,19 @@ class Access:
             return entrant, hashed
         if name := await asyncio.to_thread(arena.store.tokens.owner, hashed):
             return arena.remote_entrant(name), hashed
-        raise RefusedError(Closure.BAD_TOKEN, "the token is unknown or revoked: ask the organiser for one")
+        raise RefusedError(Closure.BAD_TOKEN, _UNKNOWN_TOKEN)
+
+    async def entrant(self, context: Context) -> str:
+        """The caller's name, by a registered token. A launched bot's own is good for playing alone."""
+        if name := await asyncio.to_thread(self._arena.store.tokens.owner, _presented(context)):
+            return name
+        raise RefusedError(Closure.BAD_TOKEN, _UNKNOWN_TOKEN)
 
     def is_organiser(self, context: Context) -> bool:
-        return self._admin is not None and hmac.compare_digest(_presented(context), self._admin)
+        return self.admin is not None and hmac.compare_digest(_presented(context), self.admin)
 
     async def require_organiser(self, context: Context) -> None:
-        if self._admin is None:
+        if self.admin is None:
             remedy = f"start the referee with {ADMIN_TOKEN_VARIABLE} set"
             await context.abort(StatusCode.PERMISSION_DENIED, f"the organiser's calls are off: {remedy}")
         if not self.is_organiser(context):
@@ -55,10 +63,17 @@ class Access:
             await context.abort(StatusCode.PERMISSION_DENIED, f"this call needs the admin token: {remedy}")
 
 
-def _presented(context: Context) -> bytes:
+def token_of(context: Context) -> bytes | None:
+    """The hash of the caller's token, if it sent one."""
     for key, value in context.invocation_metadata() or ():
         if key == "authorization" and isinstance(value, str) and value[:7].lower() == "bearer ":
             return token_hash(value[7:].strip())
+    return None
+
+
+def _presented(context: Context) -> bytes:
+    if hashed := token_of(context):
+        return hashed
     raise RefusedError(
         Closure.BAD_TOKEN, "there is no token: send the metadata `authorization: Bearer TOKEN`"
     )

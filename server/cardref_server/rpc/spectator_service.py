@@ -1,4 +1,4 @@
-"""`SpectatorService`: the gallery over gRPC, open to all."""
+"""`SpectatorService`: the gallery over gRPC, open to all as far as `visibility` lets it be."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from cardref.v1 import spectator_pb2 as pb
 from cardref.v1.referee_pb2 import SeatResult
 from cardref_server.arena.arena import Arena
 from cardref_server.errors import LimitError
-from cardref_server.rpc.access import Access
+from cardref_server.rpc.access import Access, token_of
 from cardref_server.rpc.statuses import Context, errors_as_statuses
 from cardref_server.web.gallery import STALLED_SECONDS, Gallery
 from cardref_server.web.showing import Showing, Step
@@ -30,6 +30,7 @@ class SpectatorService:
         self._gallery = gallery
 
     def add_to(self, server: grpc.aio.Server, arena: Arena, access: Access) -> str:
+        self._gallery.admin = access.admin
         handlers: dict[str, grpc.RpcMethodHandler[Any, Any]] = {
             "ListLiveMatches": grpc.unary_unary_rpc_method_handler(
                 self._list, pb.ListLiveMatchesRequest.FromString, pb.ListLiveMatchesResponse.SerializeToString
@@ -41,17 +42,18 @@ class SpectatorService:
 
     async def _list(self, request: pb.ListLiveMatchesRequest, context: Context) -> pb.ListLiveMatchesResponse:
         async with errors_as_statuses(context):
-            live = await self._gallery.live(request.tournament)
+            live = await self._gallery.live(token_of(context), request.tournament)
             matches = [pb.LiveMatch(match_id=m.id, bots=m.bots, round=m.round, scores=m.scores) for m in live]
             return pb.ListLiveMatchesResponse(matches=matches)
 
     async def _watch(self, request: pb.WatchMatchRequest, context: Context) -> None:
         async with errors_as_statuses(context):
             with self._gallery.place():
-                _, showing = await self._gallery.match(request.match_id)
+                viewer = token_of(context)
+                _, showing = await self._gallery.match(viewer, request.match_id)
                 codec = CODECS[showing.game.name]
                 await _write(context, _start(showing, codec))
-                async for moves in self._gallery.follow(showing, partial(_move, codec)):
+                async for moves in self._gallery.follow(viewer, showing, partial(_move, codec)):
                     if body := b"".join(moves):
                         await _write(context, _MOVES[len(body)] + body)
                 await _write(context, _end(showing))

@@ -8,6 +8,7 @@ from cardref.v1 import tournament_pb2 as pb
 from cardref_server.referee.results import MatchResult, SeatResult
 from cardref_server.store.matches import MatchSummary
 from cardref_server.tournament.report import Report
+from cardref_server.tournament.rulings import Ruling, RulingKind
 from cardref_server.tournament.standings import Row, Standings
 
 
@@ -24,6 +25,8 @@ def standings_message(report: Report, *, head_to_head: bool) -> pb.GetStandingsR
         decisions=standings.decisions,
         standings=rows,
         bracket=[pb.BracketTable(**table) for table in report.bracket],
+        rulings=map(ruling_message, report.rulings),
+        excluded=report.excluded,
     )
 
 
@@ -45,7 +48,20 @@ def report_from(name: str, message: pb.GetStandingsResponse) -> Report:
         }
         for table in message.bracket
     ]
-    return Report(message.run, name, standings, bracket)
+    rulings, excluded = tuple(map(ruling_from, message.rulings)), dict(sorted(message.excluded.items()))
+    return Report(message.run, name, standings, bracket, rulings, excluded)
+
+
+def ruling_message(ruling: Ruling) -> pb.Ruling:
+    values = asdict(ruling)
+    values.update(kind=f"RULING_KIND_{ruling.kind.name}", match_id=values.pop("match"))
+    return pb.Ruling(**values)
+
+
+def ruling_from(message: pb.Ruling) -> Ruling:
+    kind = RulingKind[pb.RulingKind.Name(message.kind).removeprefix("RULING_KIND_")]
+    bots, match = tuple(message.bots), message.match_id
+    return Ruling(message.number, kind, bots, message.reason, message.made_ms, match, message.match_number)
 
 
 def _row_from(message: pb.Standing) -> Row:
@@ -57,7 +73,9 @@ def _row_from(message: pb.Standing) -> Row:
 
 def match_message(match: MatchSummary) -> pb.StoredMatch:
     seats = [pb.StoredSeat(**asdict(seat)) for seat in match.result.seats]
-    return pb.StoredMatch(id=match.id, ended_ms=match.ended_ms, played=match.result.played, seats=seats)
+    return pb.StoredMatch(
+        id=match.id, ended_ms=match.ended_ms, played=match.result.played, seats=seats, voided=match.voided
+    )
 
 
 def summary_from(tournament: pb.Tournament, message: pb.StoredMatch) -> MatchSummary:
@@ -66,4 +84,6 @@ def summary_from(tournament: pb.Tournament, message: pb.StoredMatch) -> MatchSum
         SeatResult(*(getattr(seat, field.name) for field in fields(SeatResult))) for seat in message.seats
     )
     result = MatchResult(0, 0, tuple(seats), message.played)
-    return MatchSummary(0, message.id, tournament.run, tournament.game, message.ended_ms, result)
+    return MatchSummary(
+        0, message.id, tournament.run, tournament.game, message.ended_ms, result, message.voided
+    )

@@ -6,27 +6,29 @@ import asyncio
 import os
 import unicodedata
 from collections.abc import Awaitable, Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import grpc
 
 from cardref.v1 import tournament_pb2 as pb
-from cardref_server.arena import entry
+from cardref_server.arena import appeals, entry
 from cardref_server.arena.arena import Arena
 from cardref_server.arena.director import Director
 from cardref_server.errors import UsageError
 from cardref_server.names import printable
 from cardref_server.rpc.access import Access
+from cardref_server.rpc.entrant_service import EntrantService
+from cardref_server.rpc.paging import page_of
 from cardref_server.rpc.statuses import Context, errors_as_statuses
-from cardref_server.rpc.tournament_messages import match_message, standings_message
+from cardref_server.rpc.tournament_messages import match_message, ruling_message, standings_message
 from cardref_server.store.export import export_text
 from cardref_server.store.runs import StoredRun
-from cardref_server.tournament.file import parse
+from cardref_server.tournament.rulings import MAX_REASON_LENGTH, RulingKind
 
 _SERVICE = pb.DESCRIPTOR.services_by_name["TournamentService"]
-_USUAL_PAGE, _LARGEST_PAGE = 100, 1000
-_LONGEST_REASON = 200
+_ON_A_MATCH = {pb.RULING_KIND_VOID: RulingKind.VOID, pb.RULING_KIND_REPLAY: RulingKind.REPLAY}
 
 
 class TournamentService:
@@ -48,6 +50,7 @@ class TournamentService:
             for method in _SERVICE.methods
         }
         server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(_SERVICE.full_name, handlers)])
+        EntrantService().add_to(server, arena, access)
         return str(_SERVICE.full_name)
 
     def _guarded(self, call: Callable[[Any], Awaitable[Any]]) -> Callable[[Any, Context], Awaitable[Any]]:
@@ -60,8 +63,8 @@ class TournamentService:
         return handle
 
     async def CreateTournament(self, request: pb.CreateTournamentRequest) -> pb.CreateTournamentResponse:
-        spec = await asyncio.to_thread(parse, request.file)
         directory = Path(request.directory if os.path.isdir(request.directory) else "").absolute()
+        spec = await asyncio.to_thread(entry.read, request.file, directory)
         await self.director.create(spec, directory)
         return pb.CreateTournamentResponse(tournament=await self._named(spec.name))
 
@@ -88,11 +91,21 @@ class TournamentService:
         return pb.CancelTournamentResponse(tournament=await self._named(request.name))
 
     async def WithdrawBot(self, request: pb.WithdrawBotRequest) -> pb.WithdrawBotResponse:
-        if len(request.reason) > _LONGEST_REASON:
-            raise UsageError(f"a reason has at most {_LONGEST_REASON} characters: shorten it")
+        if len(request.reason) > MAX_REASON_LENGTH:
+            raise UsageError(f"a reason has at most {MAX_REASON_LENGTH} characters: shorten it")
         reason = printable(request.reason) or "the organiser gave no reason"
         await self.director.withdraw(request.name, request.bot, reason)
         return pb.WithdrawBotResponse(tournament=await self._named(request.name))
+
+    async def AddRuling(self, request: pb.AddRulingRequest) -> pb.AddRulingResponse:
+        reason, kind = request.reason, _ON_A_MATCH.get(request.kind)
+        if kind is not None:
+            make = partial(appeals.rule_on_match, kind=kind, match_id=request.match_id, reason=reason)
+        elif request.kind == pb.RULING_KIND_DISQUALIFY:
+            make = partial(appeals.disqualify, name=request.name, bot=request.bot, reason=reason)
+        else:
+            raise UsageError("the ruling has no kind that is known: set one of RulingKind")
+        return pb.AddRulingResponse(ruling=ruling_message(await self.director.rule(make)))
 
     async def GetStandings(self, request: pb.GetStandingsRequest) -> pb.GetStandingsResponse:
         stored = await self._find(request.name)
@@ -101,21 +114,11 @@ class TournamentService:
             return await asyncio.to_thread(standings_message, report, head_to_head=request.head_to_head)
 
     async def ListMatches(self, request: pb.ListMatchesRequest) -> pb.ListMatchesResponse:
-        stored, token = await self._find(request.name), request.page_token
-        if token and not (token.isdecimal() and len(token) < 19):
-            raise UsageError("page_token is not one that was given out: copy next_page_token")
-        size = min(request.page_size or _USUAL_PAGE, _LARGEST_PAGE)
-        page = await asyncio.to_thread(
-            self._store.matches.page,
-            limit=size + 1,
-            before=int(token) if token else None,
-            run_id=stored.id,
-            bot=unicodedata.normalize("NFC", request.bot) or None,
+        stored, bot = await self._find(request.name), unicodedata.normalize("NFC", request.bot) or None
+        page, token = await asyncio.to_thread(
+            page_of, self._store.matches, stored.id, request.page_size, request.page_token, bot
         )
-        return pb.ListMatchesResponse(
-            matches=map(match_message, page[:size]),
-            next_page_token=str(page[size - 1].serial) if len(page) > size else "",
-        )
+        return pb.ListMatchesResponse(matches=map(match_message, page), next_page_token=token)
 
     async def GetReplay(self, request: pb.GetReplayRequest) -> pb.GetReplayResponse:
         record = await asyncio.to_thread(self._store.matches.revealed, request.match_id)
@@ -140,7 +143,9 @@ class TournamentService:
             matches=progress.matches,
             total=progress.total,
             bots=spec.bots,
+            connected=progress.connected,
             absent=progress.absent,
+            excluded=spec.excluded,
             withdrawn=progress.withdrawn,
             problem=progress.problem,
         )

@@ -8,12 +8,12 @@ from dataclasses import fields
 from itertools import groupby
 from operator import itemgetter
 
-from sqlalchemy import ColumnElement, select, tuple_
+from sqlalchemy import ColumnElement, func, select, tuple_
 
 from cardref_server.errors import NotFoundError
 from cardref_server.referee.results import MatchResult, SeatResult
 from cardref_server.store.database import Database
-from cardref_server.store.matches import MatchSummary
+from cardref_server.store.matches import VOIDED, MatchSummary
 from cardref_server.store.schema import matches, runs, seats
 
 _SEAT_COLUMNS = [seats.c[field.name] for field in fields(SeatResult)]
@@ -22,6 +22,7 @@ _SEAT_COLUMNS = [seats.c[field.name] for field in fields(SeatResult)]
 class Browsing:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._counted: dict[str, tuple[int, int]] = {}
 
     def run_ids(self, *, limit: int, before: str | None, without_kind: str) -> list[str]:
         """Newest first. For the next page, pass the last one as `before`."""
@@ -32,6 +33,16 @@ class Browsing:
                 created = connection.scalar(select(c.created_ms).where(c.id == before)) or 0
                 query = query.where(tuple_(c.created_ms, c.id) < (created, before))
             return list(connection.scalars(query.limit(limit)))
+
+    def count(self, run_id: str) -> int:
+        """How many matches the run has. Only those stored since the last call are counted."""
+        c = matches.c
+        known, serial = self._counted.get(run_id, (0, 0))
+        query = select(func.count(), func.max(c.serial)).where(c.run_id == run_id, c.serial > serial)
+        with self._database.reading() as connection:
+            fresh, newest = connection.execute(query).one()
+        self._counted[run_id] = known + fresh, newest or serial
+        return known + fresh
 
     def tournament_id(self, name: str) -> str:
         """The newest of that name."""
@@ -59,7 +70,18 @@ class Browsing:
     def _summaries(self, condition: ColumnElement[bool]) -> list[MatchSummary]:
         c = matches.c
         query = (
-            select(c.serial, c.id, c.run_id, c.game, c.ended_ms, c.number, c.deal, c.played, *_SEAT_COLUMNS)
+            select(
+                c.serial,
+                c.id,
+                c.run_id,
+                c.game,
+                c.ended_ms,
+                c.number,
+                c.deal,
+                c.played,
+                VOIDED,
+                *_SEAT_COLUMNS,
+            )
             .join(seats, seats.c.match_id == c.id)
             .where(condition)
             .order_by(c.serial, seats.c.seat)
@@ -67,8 +89,8 @@ class Browsing:
         with self._database.reading() as connection:
             rows = connection.execute(query).all()
         summaries = []
-        for head, group in groupby(rows, itemgetter(slice(8))):
-            serial, match_id, run, game, ended_ms, number, deal, played = head
-            result = MatchResult(number, deal, tuple([SeatResult(*row[8:]) for row in group]), played)
-            summaries.append(MatchSummary(serial, match_id, run, game, ended_ms, result))
+        for head, group in groupby(rows, itemgetter(slice(9))):
+            serial, match_id, run, game, ended_ms, number, deal, played, voided = head
+            result = MatchResult(number, deal, tuple([SeatResult(*row[9:]) for row in group]), played)
+            summaries.append(MatchSummary(serial, match_id, run, game, ended_ms, result, voided))
         return summaries

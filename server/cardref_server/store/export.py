@@ -14,6 +14,8 @@ from cardref_server.errors import CardrefError
 from cardref_server.referee.record import Incident, MatchRecord, time_code, time_of
 from cardref_server.referee.replay import AlteredError
 from cardref_server.referee.results import MatchResult, SeatResult
+from cardref_server.store.rulings import rulings_on, with_rulings
+from cardref_server.tournament.rulings import Ruling
 
 _VERSION = 1
 _MOST_BYTES = 64 << 20
@@ -46,6 +48,7 @@ class _File(BaseModel):
     seats: tuple[SeatResult, ...]
     bot_seeds: tuple[Annotated[int, Field(ge=0, lt=1 << 53)], ...]
     incidents: tuple[Incident, ...]
+    rulings: list[Ruling] = []
     moves: list[tuple[str, float, Annotated[int, Field(ge=0, le=255)]]]
 
 
@@ -64,6 +67,8 @@ def export_text(record: MatchRecord) -> str:
         "bot_seeds": record.bot_seeds,
         "incidents": [asdict(incident) for incident in record.incidents],
     }
+    if rulings := rulings_on(record):
+        head["rulings"] = [asdict(ruling) for ruling in rulings]
     moves = (
         json.dumps([actions[action].text, float(f"{time_of(time):.3g}"), check])
         for action, time, check in zip(record.actions, record.times, record.checks, strict=True)
@@ -81,13 +86,14 @@ def read_export(path: Path) -> MatchRecord:
     for number, (text, _, _) in enumerate(file.moves, 1):
         if text not in codes:
             raise AlteredError(file.id, f"{text[:40]!r} is no action of {file.game}", number)
-    return MatchRecord(
+    record = MatchRecord(
         **{name: getattr(file, name) for name in (*_AS_THEY_ARE, *_IN_HEX, "bot_seeds", "incidents")},
         result=MatchResult(file.number, file.deal, file.seats, file.played),
         actions=bytes(codes[text] for text, _, _ in file.moves),
         times=bytes(time_code(seconds) for _, seconds, _ in file.moves),
         checks=bytes(check for _, _, check in file.moves),
     )
+    return with_rulings(record, file.rulings)
 
 
 def _parse(path: Path) -> _File:

@@ -15,8 +15,9 @@ from cardref_server.referee.record import Incident, IncidentKind, MatchRecord
 from cardref_server.referee.replay import AlteredError
 from cardref_server.referee.results import MatchResult, SeatResult
 from cardref_server.store.database import Database
+from cardref_server.store.rulings import Rulings, with_rulings
 from cardref_server.store.runs import RunState
-from cardref_server.store.schema import matches, runs, seats
+from cardref_server.store.schema import matches, rulings, runs, seats
 
 _SEAT_FIELDS = [field.name for field in fields(SeatResult)]
 _SEAT_COLUMNS = [seats.c[name] for name in _SEAT_FIELDS]
@@ -27,6 +28,7 @@ _PLAIN = (
     "deal_seed", "nonce", "commitment", "hash", "actions", "times", "checks",
 )  # fmt: skip
 _ROWS_AT_ONCE = 1000
+VOIDED = exists().where(rulings.c.match == matches.c.id).label("voided")
 
 
 class SealedError(CardrefError):
@@ -43,6 +45,7 @@ class MatchSummary:
     game: str
     ended_ms: int
     result: MatchResult
+    voided: bool = False
 
 
 class Matches:
@@ -74,25 +77,52 @@ class Matches:
         with self._database.reading() as connection:
             return connection.scalar(select(func.count()).where(matches.c.run_id == run_id)) or 0
 
+    def first_deal_ms(self, run_id: str) -> int | None:
+        query = select(func.min(matches.c.started_ms)).where(matches.c.run_id == run_id)
+        with self._database.reading() as connection:
+            first: int | None = connection.scalar(query)
+        return first
+
     def page(
-        self, *, limit: int, before: int | None = None, run_id: str | None = None, bot: str | None = None
+        self,
+        *,
+        limit: int,
+        before: int | None = None,
+        run_id: str | None = None,
+        bot: str | None = None,
+        at_fault: bool = False,
     ) -> list[MatchSummary]:
         """Newest first. For the next page, pass the last one's `serial` as `before`."""
         c = matches.c
-        query = select(c.serial, c.id, c.run_id, c.game, c.ended_ms, c.number, c.deal, c.played)
+        query = select(c.serial, c.id, c.run_id, c.game, c.ended_ms, c.number, c.deal, c.played, VOIDED)
         if before is not None:
             query = query.where(c.serial < before)
         if run_id is not None:
             query = query.where(c.run_id == run_id)
         if bot is not None:
-            query = query.where(exists().where(seats.c.match_id == c.id, seats.c.bot == bot))
+            own = exists().where(seats.c.match_id == c.id, seats.c.bot == bot)
+            query = query.where(own.where((seats.c.faults > 0) | seats.c.forfeited) if at_fault else own)
         with self._database.reading() as connection:
             rows = connection.execute(query.order_by(c.serial.desc()).limit(limit)).all()
         seated = self._seats_of([row.id for row in rows])
         return [
-            MatchSummary(row.serial, row.id, row.run_id, row.game, row.ended_ms, _result(row, seated[row.id]))
+            MatchSummary(
+                row.serial,
+                row.id,
+                row.run_id,
+                row.game,
+                row.ended_ms,
+                _result(row, seated[row.id]),
+                row.voided,
+            )
             for row in rows
         ]
+
+    def incidents(self, match_ids: Sequence[str]) -> dict[str, list[Incident]]:
+        """Each is for its own seat's author alone: its detail may be the bot's words, and show cards."""
+        query = select(matches.c.id, matches.c.incidents).where(matches.c.id.in_(match_ids))
+        with self._database.reading() as connection:
+            return {row.id: _incidents(row) for row in connection.execute(query)}
 
     def revealed(self, match_id: str) -> MatchRecord:
         """A whole record, if it may be shown. This is the only way for one to leave the store."""
@@ -107,7 +137,7 @@ class Matches:
             raise SealedError(
                 f"the deal of match {match_id} is still to be played from other seats: wait for those"
             )
-        return self.for_checking(match_id)
+        return with_rulings(self.for_checking(match_id), Rulings(self._database).of(row.run_id))
 
     def ids(self, run_id: str | None = None) -> Iterator[str]:
         """Oldest first, in flat memory."""
@@ -137,9 +167,7 @@ class Matches:
                 run=row.run_id,
                 result=_result(row, seat_rows),
                 bot_seeds=tuple(seat.seed for seat in seat_rows if seat.seed is not None),
-                incidents=tuple(
-                    Incident(m, s, IncidentKind(kind), detail) for m, s, kind, detail in row.incidents
-                ),
+                incidents=tuple(_incidents(row)),
             )
             record.digest()  # SQLite lets any column hold anything, and this touches them all.
             return record
@@ -155,6 +183,10 @@ class Matches:
             for row in connection.execute(query.order_by(seats.c.seat)):
                 seated[row.match_id].append(row)
         return seated
+
+
+def _incidents(row: Any) -> list[Incident]:
+    return [Incident(move, seat, IncidentKind(kind), detail) for move, seat, kind, detail in row.incidents]
 
 
 def _result(row: Any, seat_rows: list[Any]) -> MatchResult:

@@ -91,6 +91,21 @@ withdrawals = Table(
     Column("reason", Text, nullable=False),
 )
 
+# Only ever added to.
+rulings = Table(
+    "rulings",
+    metadata,
+    Column("run_id", String(16), ForeignKey("runs.id"), primary_key=True),
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("kind", String(16), nullable=False),
+    Column("bots", JSON, nullable=False),
+    Column("reason", Text, nullable=False),
+    Column("made_ms", BigInteger, nullable=False),
+    Column("match", String(48), nullable=False),
+    Column("match_number", BigInteger, nullable=False),
+    Index("rulings_by_match", "match"),
+)
+
 outputs = Table(
     "outputs",
     metadata,

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from cardref_server.tournament.formats import schedule_for
+from cardref_server.tournament.formats import known_total, schedule_for
 from cardref_server.tournament.formats.fixed import FixedSchedule
 from cardref_server.tournament.formats.knockout import Knockout
 from cardref_server.tournament.formats.swiss import Swiss
@@ -21,7 +21,11 @@ def plan(spec: Spec) -> dict[str, Any]:
     """As JSON holds it. Formats that pair bots as they go have no `balance` to count in advance."""
     schedule = schedule_for(spec)
     shown: dict[str, Any] = spec.model_dump(include={"name", "game", "format", "seats"})
-    shown |= {"bots": len(spec.bots), "matches": schedule.total}
+    shown |= {"bots": len(spec.bots), "matches": known_total(spec, schedule)}
+    if spec.duration:
+        shown |= {"duration": spec.duration, "step": schedule.step}
+    if shown["matches"] is None:
+        return shown
     if isinstance(schedule, FixedSchedule):
         bots = list(spec.bots)
         if spec.format == "gauntlet":

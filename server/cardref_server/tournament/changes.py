@@ -9,6 +9,9 @@ from cardref.games import find_game
 from cardref_server.tournament.formats import schedule_for
 from cardref_server.tournament.spec import Spec
 
+# These change no result that is stored.
+_FREE = {"duration", "start", "visibility", "on_broken", "build_time", "max_running_bots"}
+
 
 def differences(stored: Spec, given: Spec) -> list[str]:
     """What stands in the way, a phrase each. More `matches` does not."""
@@ -29,7 +32,7 @@ def differences(stored: Spec, given: Spec) -> list[str]:
 def _settings(spec: Spec) -> dict[str, Any]:
     """With the options' defaults filled in, since writing one out changes nothing."""
     options = find_game(spec.game).options.from_dict(spec.options).as_dict()
-    return spec.model_dump(exclude={"seed", "matches"}) | {"options": options}
+    return spec.model_dump(exclude={"seed", "matches", *_FREE}) | {"options": options}
 
 
 def _compare(prefix: str, before: dict[str, Any], after: dict[str, Any]) -> Iterator[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import tomllib
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
@@ -20,8 +21,11 @@ from cardref_server.tournament.spec import FORMATS, MAX_BOTS, MAX_MATCHES, BotSp
 
 MAX_FILE_BYTES = MIB
 
+FindSubmissions = Callable[[str], Iterable[tuple[str, str]]]
+"""Takes the key `submissions`, and gives each one's name and `dir`."""
+
 _ONLY_FOR = {"series": ("swiss", "knockout"), "challenger": ("gauntlet",), "matches_per_hour": ("ladder",)}
-_EXAMPLES = {"name": 'name = "winter-cup"', "seats": "seats = 4", "run": 'run = "greedy"'}
+_EXAMPLES = {"name": 'name = "winter-cup"', "seats": "seats = 4"}
 _EXPECTED = {
     "int_type": "a whole number without quotes",
     "float_type": "a number without quotes or a unit",
@@ -29,6 +33,7 @@ _EXPECTED = {
     "bool_type": "true or false, without quotes",
     "dict_type": "a section of its own, headed [{key}]",
     "model_type": "a section of its own, headed [{key}]",
+    "literal_error": "{expected}",
     "greater_than": "a number above {gt:.10g}",
     "greater_than_equal": "a number of at least {ge:.10g}",
     "less_than_equal": "a number of at most {le:.10g}",
@@ -44,9 +49,11 @@ def decode(content: bytes) -> str:
         raise UsageError(f"line {line} is not UTF-8: save the file with the encoding UTF-8") from None
 
 
-def parse(text: str) -> Spec:
+def parse(text: str, find_submissions: FindSubmissions = lambda folder: ()) -> Spec:
     _check_size(len(text.encode()))
     values = _load(text.removeprefix("\ufeff"))
+    if "excluded" in values:
+        raise UsageError(unknown("key", "excluded", _keys(Spec)))
     if type(values.get("seed")) is int:
         values["seed"] = str(values["seed"])
     for key in ("name", "challenger"):
@@ -54,17 +61,22 @@ def parse(text: str) -> Spec:
             values[key] = _name(key, values[key])
     if isinstance(bots := values.setdefault("bots", {}), dict):
         values["bots"] = _bots(bots)
+        if isinstance(folder := values.get("submissions"), str):
+            _add_submissions(values["bots"], find_submissions(folder))
     try:
         spec = Spec.model_validate(values)
     except ValidationError as error:
         # An unknown key goes first: a misspelt one is also reported as missing, which helps less.
         first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
         raise UsageError(_explain(first)) from None
+    _check_bots(spec)
     _check_game(spec)
     _check_format(spec)
     _check_size_of_schedule(spec)
     if spec.has_remote_bots:
         _check_secrecy(spec)
+    if spec.sandbox:
+        check_seed(spec.seed, "a sandboxed bot")
     return spec
 
 
@@ -140,6 +152,28 @@ def _bots(entries: dict[str, Any]) -> dict[str, Any]:
     return bots
 
 
+def _add_submissions(bots: dict[str, Any], found: Iterable[tuple[str, str]]) -> None:
+    """A section of the same name that has no `dir` adds the organiser's keys to a submission."""
+    for written, place in found:
+        name = _name(f"submissions: {printable(place)}", written)
+        section = bots.setdefault(name, {})
+        if "dir" in section or (section.keys() == {"run"} and not _is_program(section["run"])):
+            raise UsageError(f"submissions: {printable(place)} has the name of another bot: rename one")
+        section["dir"] = place
+    if len(bots) > MAX_BOTS:
+        raise UsageError(
+            f"submissions: a tournament takes at most {MAX_BOTS} bots, not {len(bots)}: split it"
+        )
+
+
+def _is_program(run: object) -> bool:
+    return isinstance(run, str) and (run.startswith("cmd:") or run.endswith(".py"))
+
+
+def _keys(model: type[BaseModel]) -> list[str]:
+    return [key for key in model.model_fields if key != "excluded"]
+
+
 def _home(key: str) -> str:
     return "under [clock]" if key in ClockSettings.model_fields else "to the top, above the first [section]"
 
@@ -151,7 +185,7 @@ def _explain(error: ErrorDetails) -> str:
         if last in Spec.model_fields or last in ClockSettings.model_fields:
             return f"{key}: this key is in the wrong section: move it {_home(last)}"
         model: type[BaseModel] = Spec if not section else ClockSettings if section == ["clock"] else BotSpec
-        problem = unknown("key", last, model.model_fields)
+        problem = unknown("key", last, _keys(model))
         return f"{'.'.join(section)}: {problem}" if section else problem
     if error["type"] == "missing":
         return f"{key} is missing: add a line such as {_EXAMPLES.get(last, f'{last} = ...')}"
@@ -159,6 +193,22 @@ def _explain(error: ErrorDetails) -> str:
         return f"{key}: {error['msg'].removeprefix('Value error, ')}"
     expected = _EXPECTED[error["type"]].format(key=key, **error.get("ctx", {}))
     return f"{key} takes {expected}, not {repr(error['input'])[:80]}"
+
+
+def _check_bots(spec: Spec) -> None:
+    for name, bot in spec.bots.items():
+        if not bot.run and bot.dir is None:
+            raise UsageError(f'bots.{name}.run is missing: add a line such as run = "greedy"')
+        if bot.remote and (bot.needs_preparing or bot.env):
+            raise UsageError(f"bots.{name}: a remote bot is started by its author: remove dir, build and env")
+    for key in ("max_memory_mb", "max_processes"):
+        if key in spec.model_fields_set and not spec.sandbox:
+            raise UsageError(f"{key} holds only in the sandbox: add sandbox = true, or remove it")
+    launched = sum(not bot.remote for bot in spec.bots.values())
+    if spec.max_running_bots and spec.max_running_bots < min(spec.seats, launched):
+        raise UsageError(
+            f"max_running_bots: a table needs {spec.seats} bots at once: raise it to that or more"
+        )
 
 
 def _check_game(spec: Spec) -> None:
@@ -194,7 +244,9 @@ def _check_format(spec: Spec) -> None:
 def _check_size_of_schedule(spec: Spec) -> None:
     if spec.format == "knockout" and spec.matches and spec.series:
         raise UsageError("matches: a knockout's size follows from series: remove one of the two")
-    if not (spec.matches or spec.open or (spec.format == "knockout" and spec.series)):
+    if spec.format == "knockout" and spec.duration:
+        raise UsageError("duration: a knockout is over only after its final: remove it, and lower series")
+    if not (spec.matches or spec.duration or spec.open or (spec.format == "knockout" and spec.series)):
         raise UsageError("matches is missing: add a line such as matches = 1000")
     # Rounding `matches` up for balance may pass the limit a little; a long series may not multiply past it.
     if spec.series and (schedule := schedule_for(spec)).total is not None:

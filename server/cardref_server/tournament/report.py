@@ -1,16 +1,41 @@
-"""All that is shown of a run's results: the standings and, for a knockout, the bracket."""
+"""All that is shown of a run's results: the standings, a knockout's bracket, and the rulings behind them."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from cardref_server.referee.results import MatchResult
 from cardref_server.tournament.formats import schedule_for
 from cardref_server.tournament.formats.knockout import Knockout
+from cardref_server.tournament.rulings import Ruling, Verdicts
 from cardref_server.tournament.spec import Spec
 from cardref_server.tournament.standings import Standings, Tally
+
+
+class Scorebook:
+    """Takes the results in the order stored, and counts them as the rulings say."""
+
+    def __init__(self, spec: Spec, rulings: Iterable[Ruling]) -> None:
+        self.verdicts = Verdicts(rulings)
+        self.tally = Tally(bot for bot in spec.bots if bot not in self.verdicts.disqualified)
+        schedule = schedule_for(spec) if spec.format == "knockout" else None
+        self.knockout = schedule if isinstance(schedule, Knockout) else None
+
+    def add(self, result: MatchResult) -> None:
+        verdicts, number = self.verdicts, result.number
+        if counted := verdicts.counted(result):
+            self.tally.add(counted)
+        if self.knockout is None:
+            return
+        if number > 0:
+            self.knockout.record(result)
+        if sign := (number < 0) - (number in verdicts.void):
+            self.knockout.amend(verdicts.scheduled(number), result, sign)
+
+    def bracket(self) -> list[dict[str, Any]]:
+        return self.knockout.bracket(self.verdicts.disqualified) if self.knockout else []
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,18 +45,23 @@ class Report:
     standings: Standings
     bracket: list[dict[str, Any]]
     """Empty unless it is a knockout."""
+    rulings: tuple[Ruling, ...] = ()
+    excluded: dict[str, str] = field(default_factory=dict)
 
     @staticmethod
-    def of(run: str, spec: Spec, results: Iterable[MatchResult]) -> Report:
+    def of(run: str, spec: Spec, results: Iterable[MatchResult], rulings: Iterable[Ruling] = ()) -> Report:
         """Takes the results in the order stored."""
-        tally, schedule = Tally(spec.bots), schedule_for(spec)
-        knockout = schedule if isinstance(schedule, Knockout) else None
+        book = Scorebook(spec, rulings)
         for result in results:
-            tally.add(result)
-            if knockout:
-                knockout.record(result)
-        return Report(run, spec.name, tally.standings(), knockout.bracket() if knockout else [])
+            book.add(result)
+        standings = book.tally.standings()
+        return Report(run, spec.name, standings, book.bracket(), book.verdicts.rulings, spec.excluded)
 
     def as_json(self) -> dict[str, Any]:
-        bracket = {"bracket": self.bracket} if self.bracket else {}
-        return {"run": self.run, "name": self.name, **self.standings.as_json(), **bracket}
+        more = {
+            "bracket": self.bracket,
+            "rulings": list(map(asdict, self.rulings)),
+            "excluded": self.excluded,
+        }
+        shown = {key: value for key, value in more.items() if value}
+        return {"run": self.run, "name": self.name, **self.standings.as_json(), **shown}

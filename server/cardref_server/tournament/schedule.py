@@ -33,6 +33,9 @@ class Schedule(ABC):
     total: int | None
     """How many matches there will be, at most. `None` if there is no end."""
 
+    step: int | None = None
+    """The run is balanced after each multiple of this many matches, if it has such points."""
+
     @abstractmethod
     def take(self, free: Collection[str], now: float) -> int | None:
         """The number of the next fixture that no unfinished match stands before, or `None` for now.

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Any
+import re
+from collections.abc import Collection
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from cardref_server.referee.settings import ClockSettings, Seconds
 
@@ -13,6 +15,9 @@ FORMATS = "round-robin", "gauntlet", "swiss", "knockout", "ladder"
 """Those that a file may ask for. `cardref match` and practice tables are stored as "table"."""
 MAX_BOTS = 1000
 MAX_MATCHES = 10_000_000
+BUILD_TIME, MAX_MEMORY_MB, MAX_PROCESSES = 300.0, 1024, 256
+"""The defaults of those keys."""
+_YEAR = 366 * 86_400
 
 Count = Annotated[int, Field(ge=1, le=MAX_MATCHES)]
 
@@ -20,9 +25,35 @@ Count = Annotated[int, Field(ge=1, le=MAX_MATCHES)]
 class BotSpec(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
 
-    run: str
-    """A built-in name, a `.py` file, `cmd:COMMAND` or `remote`."""
+    run: str = ""
+    """A built-in name, a `.py` file, `cmd:COMMAND` or `remote`. If empty, what is in `dir` decides."""
+    dir: str | None = None
+    """Its own folder, or a submission that is one `.py` file."""
+    build: str | None = None
+    """A shell command."""
+    env: dict[str, str] = {}
     concurrency: Count | None = None
+
+    @field_validator("run", "dir", "build")
+    @classmethod
+    def _can_be_passed_on(cls, text: str | None) -> str | None:
+        if text and "\0" in text:
+            raise ValueError("the text has a null character: remove it")
+        return text
+
+    @field_validator("env")
+    @classmethod
+    def _can_be_set(cls, env: dict[str, str]) -> dict[str, str]:
+        for name, value in env.items():
+            if not re.fullmatch(r"(?!CARDREF_)[A-Za-z_][A-Za-z0-9_]*", name):
+                raise ValueError(f"{name[:80]!r} cannot be set: use A-Z, digits and _, and no CARDREF_ name")
+            cls._can_be_passed_on(value)
+        return env
+
+    @property
+    def needs_preparing(self) -> bool:
+        """Whether what it runs is known only once its folder has been read or built."""
+        return self.dir is not None or bool(self.build)
 
     @property
     def remote(self) -> bool:
@@ -50,9 +81,37 @@ class Spec(BaseModel):
     concurrency: Count | None = None
     no_show_time: Seconds = 300.0
     """Seconds that a remote bot may be away before the matches that wait for it are its forfeits."""
+    submissions: str | None = None
+    """A folder, each entry of which is in `bots`."""
+    on_broken: Literal["stop", "exclude"] = "stop"
+    build_time: Seconds = BUILD_TIME
+    max_running_bots: Count | None = None
+    sandbox: bool = False
+    max_memory_mb: Annotated[int, Field(ge=64, le=1 << 24)] = MAX_MEMORY_MB
+    max_processes: Annotated[int, Field(ge=16, le=1 << 16)] = MAX_PROCESSES
+    start: Literal["auto", "manual"] = "auto"
+    duration: Annotated[float, Field(gt=0, le=_YEAR)] | None = None
+    visibility: Literal["public", "entrants", "organiser"] = "public"
     options: dict[str, Any] = {}
     clock: ClockSettings = ClockSettings()
     bots: dict[str, BotSpec]
+    excluded: dict[str, str] = {}
+    """No key of a file: the broken bots that were taken out of `bots`, each with its problem."""
+
+    def without(self, excluded: dict[str, str]) -> Spec:
+        bots = {name: bot for name, bot in self.bots.items() if name not in excluded}
+        return self.model_copy(update={"bots": bots, "excluded": excluded})
+
+    def can_play_without(self, out: Collection[str]) -> bool:
+        if self.open:
+            return True
+        if self.format == "gauntlet" and (self.challenger or next(iter(self.bots))) in out:
+            return False
+        return len(self.bots) - sum(bot in self.bots for bot in out) >= self.seats
+
+    def has_entered(self, bot: str) -> bool:
+        """For a name that has a token."""
+        return self.open or bot in self.bots or bot in self.excluded
 
     @property
     def open(self) -> bool:

@@ -16,6 +16,13 @@ matches = 120              # in all; rounded up to a balanced schedule, and may 
 # challenger = "baseline"  # gauntlet: the bot that plays every match
 # series = 20              # swiss and knockout: matches at each table
 # matches_per_hour = 600   # ladder: the pace
+# submissions = "handins"  # enters every folder and .py file in this folder
+# on_broken = "exclude"    # leaves out bots that do not build or start, instead of stopping
+# sandbox = true           # confines launched bots and their builds; needs Linux and bubblewrap
+# max_running_bots = 8     # launched bots that run at once
+# start = "manual"         # waits for your word, and shows who is connected
+# duration = 3600          # seconds; ends at the last balanced point that fits
+# visibility = "entrants"  # or "organiser": who sees the pages and replays
 
 [options]                  # the game's own
 # target = 500             # the score that ends a match

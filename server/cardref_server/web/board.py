@@ -12,10 +12,11 @@ from typing import Any
 from cardref_server.store import Store
 from cardref_server.store.browsing import Browsing
 from cardref_server.store.matches import MatchSummary
-from cardref_server.tournament.formats import schedule_for
-from cardref_server.tournament.formats.knockout import Knockout
+from cardref_server.store.rulings import Rulings
+from cardref_server.tournament.formats import known_total, schedule_for
+from cardref_server.tournament.report import Scorebook
 from cardref_server.tournament.spec import Spec
-from cardref_server.tournament.standings import Row, Standings, Tally
+from cardref_server.tournament.standings import Row, Standings
 
 _MATCHES_AT_ONCE = 2000
 _SECONDS_AT_ONCE = 0.2
@@ -29,9 +30,16 @@ class Board:
         self._store = store
         self._browsing = Browsing(store.database)
         self._run = store.runs.get(run_id)
-        spec = Spec.model_validate(self._run.spec)
-        self._schedule = schedule_for(spec)
-        self.tally = Tally(spec.bots)
+        self._rulings = Rulings(store.database)
+        self._start_counting()
+
+    def _start_counting(self) -> None:
+        store, run_id, spec = self._store, self._run.id, Spec.model_validate(self._run.spec)
+        self._total = known_total(spec, schedule_for(spec))
+        self._book = Scorebook(spec, self._rulings.of(run_id))
+        self.tally = self._book.tally
+        self._seen = 0
+        """Matches, with those that count for nothing."""
         self._standings = self.tally.standings()
         self._serial = 0
         self.behind = False
@@ -44,10 +52,10 @@ class Board:
 
     def catch_up(self) -> None:
         """Does a bounded amount of work. Until that is enough, the board says that it is counting."""
-        run = self._store.runs.get(self._run.id)
-        if run.spec != self._run.spec and not isinstance(self._schedule, Knockout):
-            self._schedule = schedule_for(Spec.model_validate(run.spec))  # It was given more matches.
+        before, run = self._run, self._store.runs.get(self._run.id)
         self._run = run
+        if run.spec != before.spec or len(self._rulings.of(run.id)) != len(self._book.verdicts.rulings):
+            self._start_counting()
         deadline = time.monotonic() + _SECONDS_AT_ONCE
         while True:
             fresh = self._browsing.matches_after(run.id, self._serial, limit=_MATCHES_AT_ONCE)
@@ -60,19 +68,21 @@ class Board:
             self._standings = self.tally.standings()
 
     def overview(self) -> dict[str, Any]:
-        standings, schedule = self._standings, self._schedule
+        standings, rulings = self._standings, self._book.verdicts.rulings
         withdrawn = self._store.runs.withdrawals(self._run.id)
         compared = range(min(len(standings.rows), _MOST_COMPARED))
         return {
             "counting": self.behind,
             "counted": self.tally.matches,
-            "matches": max(self.tally.matches, self._stored),
-            "total": schedule.total,
+            "matches": max(self._seen, self._stored),
+            "total": self._total and self._total + sum(ruling.kind == "replay" for ruling in rulings),
             "decisions": standings.decisions,
             "rows": [self._row(row) | {"withdrawn": row.bot in withdrawn} for row in standings.rows],
             "history": [self._line(row) for row in standings.rows[:_MOST_LINES]],
             "head_to_head": [[_meeting(standings, one, other) for other in compared] for one in compared],
-            "bracket": _bracket(schedule) if isinstance(schedule, Knockout) else None,
+            "bracket": _bracket(self._book),
+            "rulings": [{"text": ruling.text, "match": ruling.match} for ruling in rulings],
+            "excluded": list(self._run.spec.get("excluded", ())),
         }
 
     def bot(self, name: str) -> list[dict[str, Any]]:
@@ -101,14 +111,14 @@ class Board:
 
     def _add(self, match: MatchSummary) -> None:
         self._serial = match.serial
-        self.tally.add(match.result)
-        if isinstance(self._schedule, Knockout):
-            self._schedule.record(match.result)
+        self._seen += 1
+        counted = self.tally.matches
+        self._book.add(match.result)
         for bot in {seat.bot for seat in match.result.seats}:
             self._serials[bot, False].append(match.serial)
         for bot in {seat.bot for seat in match.result.seats if seat.faults or seat.forfeited}:
             self._serials[bot, True].append(match.serial)
-        if self.tally.matches % self._stride == 0:
+        if self.tally.matches > counted and self.tally.matches % self._stride == 0:
             self._standings = self.tally.standings()
             rows = {(row.bot, row.version): row for row in self._standings.rows if row.matches}
             self._history.append((self.tally.matches, rows))
@@ -127,10 +137,12 @@ class Board:
         return {"label": self._standings.label(row), "points": points}
 
 
-def _bracket(knockout: Knockout) -> list[dict[str, Any]]:
+def _bracket(book: Scorebook) -> list[dict[str, Any]] | None:
+    if (knockout := book.knockout) is None:
+        return None
     return [
         shown | {"from": list(dict.fromkeys(s[0].index for s in table.sources if isinstance(s, tuple)))}
-        for shown, table in zip(knockout.bracket(), knockout.tables, strict=True)
+        for shown, table in zip(book.bracket(), knockout.tables, strict=True)
     ]
 
 

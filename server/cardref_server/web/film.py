@@ -33,7 +33,7 @@ class Film:
     def start(self) -> Json:
         showing = self._showing
         facts = start_of(showing.id, showing.game.name, showing.options, showing.bots)
-        return facts | {"live": showing.live, "sealed": showing.sealed}
+        return facts | {"live": showing.live, "sealed": showing.sealed, "rulings": showing.rulings}
 
     def frames(self, step: Step) -> str:
         """The step's frames, with commas between them."""

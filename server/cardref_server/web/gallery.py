@@ -6,6 +6,7 @@ Every read goes through `_admit`, so that is the place to refuse one.
 from __future__ import annotations
 
 import asyncio
+import hmac
 import json
 import time
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping
@@ -24,12 +25,15 @@ from cardref_server.store import Store
 from cardref_server.store.browsing import Browsing
 from cardref_server.store.matches import MatchSummary, SealedError
 from cardref_server.store.runs import StoredRun
+from cardref_server.tournament.spec import Spec
 from cardref_server.web import showing
 from cardref_server.web.pacing import Pacer
 from cardref_server.web.scorekeeper import Scorekeeper
 from cardref_server.web.showing import Showing, Step
 
 T = TypeVar("T")
+Viewer = bytes | None
+"""The hash of the token that a spectator gave."""
 
 PAGE = 20
 STALLED_SECONDS = 60
@@ -67,6 +71,8 @@ class Gallery:
         self.limits = limits
         self.tables: Mapping[str, Table] = {}
         """The referee's, if there is one in this process."""
+        self.admin: bytes | None = None
+        """The admin token's hash."""
         self._store = store
         self._browsing = Browsing(store.database)
         self._only_run = only_run
@@ -84,11 +90,28 @@ class Gallery:
         self._scorekeeper.close()
         self._reader.shutdown(cancel_futures=True)
 
-    def _admit(self, run_id: str) -> StoredRun:
+    def _admit(self, run_id: str, viewer: Viewer) -> StoredRun:
         """The run, if it may be seen; else NotFoundError. It blocks, so call it through `_read`."""
         if self._only_run not in (None, run_id):
             raise NotFoundError("this page shows one match only: see the others with `cardref view`")
-        return self._store.runs.get(run_id)
+        run = self._store.runs.get(run_id)
+        visibility = run.spec.get("visibility", "public")
+        if visibility == "public" or self._is_organiser(viewer):
+            return run
+        bot = self._store.tokens.owner(viewer) if viewer and visibility == "entrants" else None
+        if bot is None or not Spec.model_validate(run.spec).has_entered(bot):
+            raise NotFoundError(
+                "that is not open to you: sign in on the first page, or send a token that may see it"
+            )
+        return run
+
+    def _is_organiser(self, viewer: Viewer) -> bool:
+        return bool(viewer and self.admin and hmac.compare_digest(viewer, self.admin))
+
+    async def knows(self, viewer: Viewer) -> bool:
+        return self._is_organiser(viewer) or bool(
+            viewer and await self._read(self._store.tokens.owner, viewer)
+        )
 
     @contextmanager
     def place(self) -> Iterator[None]:
@@ -101,23 +124,25 @@ class Gallery:
         finally:
             self._spectators -= 1
 
-    async def runs(self, before: str | None) -> tuple[list[tuple[StoredRun, int]], str | None]:
+    async def runs(
+        self, viewer: Viewer, before: str | None
+    ) -> tuple[list[tuple[StoredRun, int]], str | None]:
         """A page of runs with their numbers of matches, and the next page's `before`."""
 
         def read() -> tuple[list[tuple[StoredRun, int]], str | None]:
             ids, shown = self._browsing.run_ids(limit=PAGE + 1, before=before, without_kind="practice"), []
             for run_id in ids[:PAGE]:
                 with suppress(NotFoundError):
-                    shown.append((self._admit(run_id), self._store.matches.count(run_id)))
-            return shown, ids[PAGE - 1] if len(ids) > PAGE and shown else None
+                    shown.append((self._admit(run_id, viewer), self._browsing.count(run_id)))
+            return shown, ids[PAGE - 1] if len(ids) > PAGE and self._only_run is None else None
 
         return await self._read(read)
 
     async def matches(
-        self, run_id: str, before: int | None, bot: str | None, faults: bool
+        self, viewer: Viewer, run_id: str, before: int | None, bot: str | None, faults: bool
     ) -> tuple[list[MatchSummary], int | None]:
         """A page of matches, newest first, and the next page's `before`."""
-        await self._read(self._admit, run_id)
+        await self._read(self._admit, run_id, viewer)
         if bot is None:
             page = await self._read(
                 lambda: self._store.matches.page(limit=PAGE + 1, before=before, run_id=run_id)
@@ -127,34 +152,39 @@ class Gallery:
             page = await self._read(self._browsing.matches, json.loads(serials))
         return page[:PAGE], page[PAGE - 1].serial if len(page) > PAGE else None
 
-    async def bot(self, run_id: str, name: str) -> str:
+    async def bot(self, viewer: Viewer, run_id: str, name: str) -> str:
         """`Board.bot`, as JSON."""
-        await self._read(self._admit, run_id)
+        await self._read(self._admit, run_id, viewer)
         return await self._scorekeeper.ask(run_id, "bot", name)
 
-    async def live(self, tournament: str) -> list[LiveMatch]:
+    async def live(self, viewer: Viewer, tournament: str) -> list[LiveMatch]:
         """The oldest page of the matches being played in the tournament of that name."""
-        run = await self._read(lambda: self._admit(self._browsing.tournament_id(tournament)))
+        run = await self._read(lambda: self._admit(self._browsing.tournament_id(tournament), viewer))
         return self._live(run.id)[0]
 
-    async def news(self, run_id: str) -> AsyncIterator[News]:
+    async def news(self, viewer: Viewer, run_id: str) -> AsyncIterator[News]:
         """Without end. A slow reader skips what it missed."""
-        await self._read(self._admit, run_id)
+        await self._read(self._admit, run_id, viewer)
         while True:
             if run_id not in self._news:
                 self._news[run_id] = asyncio.create_task(self._gather_news(run_id))
             task = self._news[run_id]
-            yield await asyncio.shield(task)
+            news = await asyncio.shield(task)
+            if news.run.spec.get("visibility", "public") != "public":
+                await self._read(self._admit, run_id, viewer)  # The token may have been revoked since.
+            yield news
             while self._news.get(run_id) is task:
                 await asyncio.sleep(_LOOK_AGAIN_SECONDS)
 
-    async def match(self, match_id: str) -> tuple[StoredRun, Showing]:
+    async def match(self, viewer: Viewer, match_id: str) -> tuple[StoredRun, Showing]:
         if table := self.tables.get(match_id):
             live = showing.live(table)
-            return await self._read(self._admit, table.setup.run), live
-        return await self._read(self._stored, match_id)
+            return await self._read(self._admit, table.setup.run, viewer), live
+        return await self._read(self._stored, match_id, viewer)
 
-    async def follow(self, match: Showing, render: Callable[[Step], T]) -> AsyncIterator[list[T]]:
+    async def follow(
+        self, viewer: Viewer, match: Showing, render: Callable[[Step], T]
+    ) -> AsyncIterator[list[T]]:
         """The steps, some at a time, as fast as they are read. An empty list means: none yet."""
         while (batch := await self._pacer.take(match.steps, render)) is not None:
             yield batch
@@ -164,14 +194,14 @@ class Gallery:
             while match.id in self.tables:  # A result is announced only once it is stored.
                 await asyncio.sleep(_LOOK_AGAIN_SECONDS)
             with suppress(NotFoundError):
-                _, stored = await self._read(self._stored, match.id)
+                _, stored = await self._read(self._stored, match.id, viewer)
                 match.result, match.sealed = stored.result, stored.sealed
 
-    def _stored(self, match_id: str) -> tuple[StoredRun, Showing]:
+    def _stored(self, match_id: str, viewer: Viewer) -> tuple[StoredRun, Showing]:
         summary = self._browsing.match(match_id)
         if summary is None:
             raise NotFoundError(f"there is no match {match_id[:80]!r}: choose one from a tournament's page")
-        run = self._admit(summary.run)
+        run = self._admit(summary.run, viewer)
         try:
             return run, showing.revealed(self._store.matches.revealed(match_id))
         except SealedError:
@@ -182,7 +212,7 @@ class Gallery:
         """Stays in `_news` while it is fresh, which is longer if it was much work."""
         start = time.monotonic()
         try:
-            run = await self._read(self._admit, run_id)
+            run = await self._read(self._store.runs.get, run_id)
             board = await self._scorekeeper.ask(run_id, "overview")
             return News(run, board, *self._live(run_id))
         finally:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from cardref.games import find_game
@@ -15,6 +15,7 @@ from cardref_server.referee.record import Incident, MatchRecord
 from cardref_server.referee.replay import Replay
 from cardref_server.referee.results import MatchResult
 from cardref_server.referee.table import Table
+from cardref_server.store.rulings import rulings_on
 
 
 @dataclass(slots=True)
@@ -42,6 +43,7 @@ class Showing:
     sealed: bool = False
     result: MatchResult | None = None
     """Of a live match it is set, with `sealed`, after the last step, unless the match was abandoned."""
+    rulings: Sequence[str] = ()
 
 
 def live(table: Table) -> Showing:
@@ -68,8 +70,10 @@ def live(table: Table) -> Showing:
 
 
 def revealed(record: MatchRecord) -> Showing:
+    rulings = [ruling.text for ruling in rulings_on(record)]
     if not record.result.played:
-        return result_only(record.id, record.game, record.options, record.result, sealed=False)
+        unplayed = result_only(record.id, record.game, record.options, record.result, sealed=False)
+        return replace(unplayed, rulings=rulings)
 
     def steps() -> Iterator[Step]:
         yield _step(0, replay.opening, replay.state)
@@ -79,7 +83,9 @@ def revealed(record: MatchRecord) -> Showing:
             yield step
 
     replay = Replay(record)
-    return Showing(record.id, replay.game, replay.options, record.bots, steps(), result=record.result)
+    return Showing(
+        record.id, replay.game, replay.options, record.bots, steps(), result=record.result, rulings=rulings
+    )
 
 
 def result_only(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from base64 import b64decode
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -9,15 +10,16 @@ from typing import Any
 
 from starlette.middleware.exceptions import ExceptionMiddleware
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, JSONResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.routing import BaseRoute, Mount, Route, Router
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from cardref_server.errors import NotFoundError, UsageError
 from cardref_server.store.runs import StoredRun
+from cardref_server.store.tokens import token_hash
 from cardref_server.web.film import Film, reel, result_of, to_json
-from cardref_server.web.gallery import Gallery
+from cardref_server.web.gallery import Gallery, Viewer
 from cardref_server.web.responses import Events, EventStream, Guarded
 from cardref_server.web.scenes import SCENES
 
@@ -33,6 +35,7 @@ def site(gallery: Gallery, more: Sequence[BaseRoute] = ()) -> ASGIApp:
 
     routes = [
         *(Route(path, show_page) for path in _PAGES),
+        Route("/sign-in", api.sign_in),
         Route("/api/runs", api.runs),
         Route("/api/runs/{run}/feed", api.run_feed),
         Route("/api/runs/{run}/matches", api.matches),
@@ -53,49 +56,76 @@ class _Api:
     def __init__(self, gallery: Gallery) -> None:
         self._gallery = gallery
 
+    async def sign_in(self, request: Request) -> Response:
+        """Once it has been asked here, a browser sends the token with every request to this site."""
+        if await self._gallery.knows(_viewer(request)):
+            return RedirectResponse("/", 303)
+        words = "Give your token as the password, with any user name."
+        return PlainTextResponse(
+            words, 401, {"www-authenticate": 'Basic realm="cardref: the password is your token"'}
+        )
+
     async def runs(self, request: Request) -> Response:
-        runs, before = await self._gallery.runs(request.query_params.get("before"))
+        runs, before = await self._gallery.runs(_viewer(request), request.query_params.get("before"))
         return JSONResponse({"items": [_run(run) | {"matches": n} for run, n in runs], "before": before})
 
     async def matches(self, request: Request) -> Response:
         query = request.query_params
         matches, before = await self._gallery.matches(
-            request.path_params["run"], _serial(query.get("before")), query.get("bot"), "faults" in query
+            _viewer(request),
+            request.path_params["run"],
+            _serial(query.get("before")),
+            query.get("bot"),
+            "faults" in query,
         )
-        items = [{"id": m.id, "ended_ms": m.ended_ms, **result_of(m.result)} for m in matches]
+        items = [
+            {"id": m.id, "ended_ms": m.ended_ms, "voided": m.voided, **result_of(m.result)} for m in matches
+        ]
         return JSONResponse({"items": items, "before": before})
 
     async def bot(self, request: Request) -> Response:
-        versions = await self._gallery.bot(request.path_params["run"], request.query_params.get("bot", ""))
+        versions = await self._gallery.bot(
+            _viewer(request), request.path_params["run"], request.query_params.get("bot", "")
+        )
         return Response(versions, media_type="application/json")
 
     async def run_feed(self, request: Request) -> Response:
-        return EventStream(self._run_events(request.path_params["run"]))
+        return EventStream(self._run_events(_viewer(request), request.path_params["run"]))
 
     async def match_feed(self, request: Request) -> Response:
-        return EventStream(self._match_events(request.path_params["match"]))
+        return EventStream(self._match_events(_viewer(request), request.path_params["match"]))
 
-    async def _run_events(self, run_id: str) -> Events:
+    async def _run_events(self, viewer: Viewer, run_id: str) -> Events:
         sent: dict[str, str] = {}
         with self._gallery.place():
-            async for news in self._gallery.news(run_id):
+            async for news in self._gallery.news(viewer, run_id):
                 live = {"playing": news.playing, "matches": [asdict(match) for match in news.live]}
                 for event in ("run", to_json(_run(news.run))), ("live", to_json(live)), ("board", news.board):
                     yield None if sent.get(event[0]) == event[1] else event
                     sent[event[0]] = event[1]
 
-    async def _match_events(self, match_id: str) -> Events:
+    async def _match_events(self, viewer: Viewer, match_id: str) -> Events:
         with self._gallery.place():
-            run, showing = await self._gallery.match(match_id)
+            run, showing = await self._gallery.match(viewer, match_id)
             film, level = Film(showing), False
             yield "start", to_json(film.start() | {"run": _run(run)})
-            async for frames in self._gallery.follow(showing, film.frames):
+            async for frames in self._gallery.follow(viewer, showing, film.frames):
                 if frames:
                     yield "frames", reel(frames)
                 else:
                     yield None if level else ("level", "null")
                     level = True
             yield "end", to_json(film.end())
+
+
+def _viewer(request: Request) -> Viewer:
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    if scheme.lower() == "basic":
+        try:
+            token = b64decode(token).decode().partition(":")[2]
+        except ValueError:
+            return None
+    return token_hash(token.strip()) if token else None
 
 
 def _run(run: StoredRun) -> dict[str, Any]:

@@ -14,15 +14,33 @@ class TournamentState(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     TOURNAMENT_STATE_PAUSED: _ClassVar[TournamentState]
     TOURNAMENT_STATE_FINISHED: _ClassVar[TournamentState]
     TOURNAMENT_STATE_CANCELLED: _ClassVar[TournamentState]
+
+class RulingKind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    RULING_KIND_UNSPECIFIED: _ClassVar[RulingKind]
+    RULING_KIND_VOID: _ClassVar[RulingKind]
+    RULING_KIND_REPLAY: _ClassVar[RulingKind]
+    RULING_KIND_DISQUALIFY: _ClassVar[RulingKind]
 TOURNAMENT_STATE_UNSPECIFIED: TournamentState
 TOURNAMENT_STATE_RUNNING: TournamentState
 TOURNAMENT_STATE_PAUSED: TournamentState
 TOURNAMENT_STATE_FINISHED: TournamentState
 TOURNAMENT_STATE_CANCELLED: TournamentState
+RULING_KIND_UNSPECIFIED: RulingKind
+RULING_KIND_VOID: RulingKind
+RULING_KIND_REPLAY: RulingKind
+RULING_KIND_DISQUALIFY: RulingKind
 
 class Tournament(_message.Message):
-    __slots__ = ("name", "run", "game", "format", "seats", "state", "matches", "total", "bots", "absent", "withdrawn", "problem")
+    __slots__ = ("name", "run", "game", "format", "seats", "state", "matches", "total", "bots", "absent", "withdrawn", "problem", "connected", "excluded")
     class WithdrawnEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+    class ExcludedEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
         VALUE_FIELD_NUMBER: _ClassVar[int]
@@ -41,6 +59,8 @@ class Tournament(_message.Message):
     ABSENT_FIELD_NUMBER: _ClassVar[int]
     WITHDRAWN_FIELD_NUMBER: _ClassVar[int]
     PROBLEM_FIELD_NUMBER: _ClassVar[int]
+    CONNECTED_FIELD_NUMBER: _ClassVar[int]
+    EXCLUDED_FIELD_NUMBER: _ClassVar[int]
     name: str
     run: str
     game: str
@@ -53,7 +73,9 @@ class Tournament(_message.Message):
     absent: _containers.RepeatedScalarFieldContainer[str]
     withdrawn: _containers.ScalarMap[str, str]
     problem: str
-    def __init__(self, name: _Optional[str] = ..., run: _Optional[str] = ..., game: _Optional[str] = ..., format: _Optional[str] = ..., seats: _Optional[int] = ..., state: _Optional[_Union[TournamentState, str]] = ..., matches: _Optional[int] = ..., total: _Optional[int] = ..., bots: _Optional[_Iterable[str]] = ..., absent: _Optional[_Iterable[str]] = ..., withdrawn: _Optional[_Mapping[str, str]] = ..., problem: _Optional[str] = ...) -> None: ...
+    connected: _containers.RepeatedScalarFieldContainer[str]
+    excluded: _containers.ScalarMap[str, str]
+    def __init__(self, name: _Optional[str] = ..., run: _Optional[str] = ..., game: _Optional[str] = ..., format: _Optional[str] = ..., seats: _Optional[int] = ..., state: _Optional[_Union[TournamentState, str]] = ..., matches: _Optional[int] = ..., total: _Optional[int] = ..., bots: _Optional[_Iterable[str]] = ..., absent: _Optional[_Iterable[str]] = ..., withdrawn: _Optional[_Mapping[str, str]] = ..., problem: _Optional[str] = ..., connected: _Optional[_Iterable[str]] = ..., excluded: _Optional[_Mapping[str, str]] = ...) -> None: ...
 
 class CreateTournamentRequest(_message.Message):
     __slots__ = ("file", "directory")
@@ -143,6 +165,44 @@ class WithdrawBotResponse(_message.Message):
     tournament: Tournament
     def __init__(self, tournament: _Optional[_Union[Tournament, _Mapping]] = ...) -> None: ...
 
+class Ruling(_message.Message):
+    __slots__ = ("number", "kind", "match_id", "match_number", "bots", "reason", "made_ms")
+    NUMBER_FIELD_NUMBER: _ClassVar[int]
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    MATCH_ID_FIELD_NUMBER: _ClassVar[int]
+    MATCH_NUMBER_FIELD_NUMBER: _ClassVar[int]
+    BOTS_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    MADE_MS_FIELD_NUMBER: _ClassVar[int]
+    number: int
+    kind: RulingKind
+    match_id: str
+    match_number: int
+    bots: _containers.RepeatedScalarFieldContainer[str]
+    reason: str
+    made_ms: int
+    def __init__(self, number: _Optional[int] = ..., kind: _Optional[_Union[RulingKind, str]] = ..., match_id: _Optional[str] = ..., match_number: _Optional[int] = ..., bots: _Optional[_Iterable[str]] = ..., reason: _Optional[str] = ..., made_ms: _Optional[int] = ...) -> None: ...
+
+class AddRulingRequest(_message.Message):
+    __slots__ = ("kind", "match_id", "name", "bot", "reason")
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    MATCH_ID_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    BOT_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    kind: RulingKind
+    match_id: str
+    name: str
+    bot: str
+    reason: str
+    def __init__(self, kind: _Optional[_Union[RulingKind, str]] = ..., match_id: _Optional[str] = ..., name: _Optional[str] = ..., bot: _Optional[str] = ..., reason: _Optional[str] = ...) -> None: ...
+
+class AddRulingResponse(_message.Message):
+    __slots__ = ("ruling",)
+    RULING_FIELD_NUMBER: _ClassVar[int]
+    ruling: Ruling
+    def __init__(self, ruling: _Optional[_Union[Ruling, _Mapping]] = ...) -> None: ...
+
 class GetStandingsRequest(_message.Message):
     __slots__ = ("name", "head_to_head")
     NAME_FIELD_NUMBER: _ClassVar[int]
@@ -152,18 +212,29 @@ class GetStandingsRequest(_message.Message):
     def __init__(self, name: _Optional[str] = ..., head_to_head: _Optional[bool] = ...) -> None: ...
 
 class GetStandingsResponse(_message.Message):
-    __slots__ = ("run", "matches", "decisions", "standings", "bracket")
+    __slots__ = ("run", "matches", "decisions", "standings", "bracket", "rulings", "excluded")
+    class ExcludedEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     RUN_FIELD_NUMBER: _ClassVar[int]
     MATCHES_FIELD_NUMBER: _ClassVar[int]
     DECISIONS_FIELD_NUMBER: _ClassVar[int]
     STANDINGS_FIELD_NUMBER: _ClassVar[int]
     BRACKET_FIELD_NUMBER: _ClassVar[int]
+    RULINGS_FIELD_NUMBER: _ClassVar[int]
+    EXCLUDED_FIELD_NUMBER: _ClassVar[int]
     run: str
     matches: int
     decisions: int
     standings: _containers.RepeatedCompositeFieldContainer[Standing]
     bracket: _containers.RepeatedCompositeFieldContainer[BracketTable]
-    def __init__(self, run: _Optional[str] = ..., matches: _Optional[int] = ..., decisions: _Optional[int] = ..., standings: _Optional[_Iterable[_Union[Standing, _Mapping]]] = ..., bracket: _Optional[_Iterable[_Union[BracketTable, _Mapping]]] = ...) -> None: ...
+    rulings: _containers.RepeatedCompositeFieldContainer[Ruling]
+    excluded: _containers.ScalarMap[str, str]
+    def __init__(self, run: _Optional[str] = ..., matches: _Optional[int] = ..., decisions: _Optional[int] = ..., standings: _Optional[_Iterable[_Union[Standing, _Mapping]]] = ..., bracket: _Optional[_Iterable[_Union[BracketTable, _Mapping]]] = ..., rulings: _Optional[_Iterable[_Union[Ruling, _Mapping]]] = ..., excluded: _Optional[_Mapping[str, str]] = ...) -> None: ...
 
 class Standing(_message.Message):
     __slots__ = ("bot", "version", "rating", "rating_low", "rating_high", "group", "ahead_of_next", "matches", "wins", "win_rate", "mean_rank", "mean_score", "faults", "forfeits", "think_time", "ahead", "met")
@@ -238,16 +309,18 @@ class ListMatchesResponse(_message.Message):
     def __init__(self, matches: _Optional[_Iterable[_Union[StoredMatch, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
 
 class StoredMatch(_message.Message):
-    __slots__ = ("id", "ended_ms", "played", "seats")
+    __slots__ = ("id", "ended_ms", "played", "seats", "voided")
     ID_FIELD_NUMBER: _ClassVar[int]
     ENDED_MS_FIELD_NUMBER: _ClassVar[int]
     PLAYED_FIELD_NUMBER: _ClassVar[int]
     SEATS_FIELD_NUMBER: _ClassVar[int]
+    VOIDED_FIELD_NUMBER: _ClassVar[int]
     id: str
     ended_ms: int
     played: bool
     seats: _containers.RepeatedCompositeFieldContainer[StoredSeat]
-    def __init__(self, id: _Optional[str] = ..., ended_ms: _Optional[int] = ..., played: _Optional[bool] = ..., seats: _Optional[_Iterable[_Union[StoredSeat, _Mapping]]] = ...) -> None: ...
+    voided: bool
+    def __init__(self, id: _Optional[str] = ..., ended_ms: _Optional[int] = ..., played: _Optional[bool] = ..., seats: _Optional[_Iterable[_Union[StoredSeat, _Mapping]]] = ..., voided: _Optional[bool] = ...) -> None: ...
 
 class StoredSeat(_message.Message):
     __slots__ = ("bot", "version", "score", "rank", "faults", "forfeited", "decisions", "think_time")

@@ -77,6 +77,11 @@ class TournamentServiceStub:
                 request_serializer=cardref_dot_v1_dot_tournament__pb2.WithdrawBotRequest.SerializeToString,
                 response_deserializer=cardref_dot_v1_dot_tournament__pb2.WithdrawBotResponse.FromString,
                 _registered_method=True)
+        self.AddRuling = channel.unary_unary(
+                '/cardref.v1.TournamentService/AddRuling',
+                request_serializer=cardref_dot_v1_dot_tournament__pb2.AddRulingRequest.SerializeToString,
+                response_deserializer=cardref_dot_v1_dot_tournament__pb2.AddRulingResponse.FromString,
+                _registered_method=True)
         self.GetStandings = channel.unary_unary(
                 '/cardref.v1.TournamentService/GetStandings',
                 request_serializer=cardref_dot_v1_dot_tournament__pb2.GetStandingsRequest.SerializeToString,
@@ -135,7 +140,7 @@ class TournamentServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ResumeTournament(self, request, context):
-        """Carries on after a pause, or after a problem has been mended.
+        """Starts one with `start = "manual"`, or carries on after a pause or a problem that has been mended.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -150,6 +155,13 @@ class TournamentServiceServicer:
 
     def WithdrawBot(self, request, context):
         """Takes a bot out for good. It forfeits its running matches and all that it has left.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def AddRuling(self, request, context):
+        """Voids a match, has it played again, or disqualifies a bot, during the tournament or after it.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -213,6 +225,11 @@ def add_TournamentServiceServicer_to_server(servicer, server):
                     servicer.WithdrawBot,
                     request_deserializer=cardref_dot_v1_dot_tournament__pb2.WithdrawBotRequest.FromString,
                     response_serializer=cardref_dot_v1_dot_tournament__pb2.WithdrawBotResponse.SerializeToString,
+            ),
+            'AddRuling': grpc.unary_unary_rpc_method_handler(
+                    servicer.AddRuling,
+                    request_deserializer=cardref_dot_v1_dot_tournament__pb2.AddRulingRequest.FromString,
+                    response_serializer=cardref_dot_v1_dot_tournament__pb2.AddRulingResponse.SerializeToString,
             ),
             'GetStandings': grpc.unary_unary_rpc_method_handler(
                     servicer.GetStandings,
@@ -427,6 +444,33 @@ class TournamentService:
             '/cardref.v1.TournamentService/WithdrawBot',
             cardref_dot_v1_dot_tournament__pb2.WithdrawBotRequest.SerializeToString,
             cardref_dot_v1_dot_tournament__pb2.WithdrawBotResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def AddRuling(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/cardref.v1.TournamentService/AddRuling',
+            cardref_dot_v1_dot_tournament__pb2.AddRulingRequest.SerializeToString,
+            cardref_dot_v1_dot_tournament__pb2.AddRulingResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -6,14 +6,17 @@ import json
 import sys
 from dataclasses import asdict
 from datetime import datetime
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from cardref_server.cli import options
+from cardref_server.cli.roster_file import read_roster
 from cardref_server.errors import UsageError
 from cardref_server.names import checked_name
 from cardref_server.store import Store
+from cardref_server.tournament.export import table_csv
 
 app = typer.Typer(help="Manage the tokens of bots that dial in.", no_args_is_help=True)
 
@@ -21,11 +24,34 @@ Name = Annotated[str, typer.Argument(metavar="NAME", help="The bot's name.")]
 
 
 @app.command()
-def add(name: Name, db: options.Db = options.DEFAULT_DB) -> None:
-    """Register a bot and print its token."""
-    name = _checked(name)
-    with Store(db) as store:
-        _show(store.tokens.add([name])[name])
+def add(
+    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="The bot's name.")] = None,
+    file: Annotated[
+        Path | None, typer.Option("--from", metavar="FILE", help="A CSV roster, with a row for each bot.")
+    ] = None,
+    column: Annotated[
+        str | None,
+        typer.Option(metavar="HEADING", help="The roster's column of names. By default bot, team or name."),
+    ] = None,
+    db: options.Db = options.DEFAULT_DB,
+) -> None:
+    """Register a bot and print its token, or register a roster and print it with a column of tokens."""
+    if name is not None and file is None and column is None:
+        name = _checked(name)
+        with Store(db) as store:
+            _show(store.tokens.add([name])[name])
+    elif file is not None and name is None:
+        roster = read_roster(file, column)
+        with Store(db) as store:
+            tokens = store.tokens.add(list(roster.rows))
+        rows = ([*cells, tokens[bot]] for bot, cells in roster.rows.items())
+        sys.stdout.buffer.write(table_csv([*roster.headings, "token"], rows))
+        print(
+            f"Tokens issued: {len(tokens)}. They are shown once: give each author only their own.",
+            file=sys.stderr,
+        )
+    else:
+        raise UsageError("give either a NAME, or --from FILE and perhaps --column")
 
 
 @app.command("list")

@@ -42,7 +42,7 @@ def command(
     else:
         report = report_from(name, organiser.call(address, ca, "GetStandings", name=name, head_to_head=True))
     if as_csv:
-        sys.stdout.buffer.write(standings_csv(report.standings))
+        sys.stdout.buffer.write(standings_csv(report.standings, report.rulings, report.excluded))
     else:
         print_report(report, as_json=as_json)
 

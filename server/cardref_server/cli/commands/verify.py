@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Iterator
-from functools import partial
+from dataclasses import asdict
+from functools import cache, partial
 from pathlib import Path
 from typing import Annotated
 
@@ -19,6 +20,8 @@ from cardref_server.referee.record import MatchRecord
 from cardref_server.referee.replay import AlteredError, verify
 from cardref_server.store import Store
 from cardref_server.store.export import read_export
+from cardref_server.store.rulings import Rulings, check_rulings, rulings_on, with_rulings
+from cardref_server.tournament.rulings import Ruling
 
 
 def command(
@@ -33,19 +36,24 @@ def command(
     """Play stored matches again from their seeds, and check their commitments, moves and results."""
     console = Console(stderr=True)
     count, altered = 0, []
+    rulings: dict[tuple[str, int], Ruling] = {}
     readers = _readers(matches or [], run, db)
     for read in track(readers, "verifying", console=console, transient=True, disable=not console.is_terminal):
         count += 1
         try:
-            verify(read())
+            record = read()
+            rulings |= {(record.run, ruling.number): ruling for ruling in rulings_on(record)}
+            verify(record)
+            check_rulings(record)
         except AlteredError as error:
             altered.append(error)
     if as_json:
         found = [{"id": error.match_id, "move": error.move, "problem": error.problem} for error in altered]
-        print(json.dumps({"matches": count, "altered": found}))
+        ruled = [{"run": key[0], **asdict(rulings[key])} for key in sorted(rulings)]
+        print(json.dumps({"matches": count, "altered": found} | ({"rulings": ruled} if ruled else {})))
     else:
-        for each in altered:
-            print(printable(str(each)))
+        for line in (*(f"run {key[0]}: {rulings[key].text}" for key in sorted(rulings)), *map(str, altered)):
+            print(printable(line))
         print(f"Checked {count} {'match' if count == 1 else 'matches'}: {len(altered) or 'none'} altered.")
     if altered:
         raise typer.Exit(1)
@@ -56,5 +64,11 @@ def _readers(matches: list[str], run: str | None, db: str) -> Iterator[Callable[
     ids = [match for match in matches if not names_a_file(match)]
     if ids or not matches:
         with Store(db, create=False) as store:
+            rulings_of = cache(Rulings(store.database).of)
+
+            def read(match_id: str) -> MatchRecord:
+                record = store.matches.for_checking(match_id)
+                return with_rulings(record, rulings_of(record.run))
+
             for match_id in ids or store.matches.ids(run and store.runs.get(run).id):
-                yield partial(store.matches.for_checking, match_id)
+                yield partial(read, match_id)

@@ -7,11 +7,17 @@ from cardref_server.tournament.formats.seating import orders
 from cardref_server.tournament.formats.swiss import Swiss
 from cardref_server.tournament.formats.table import OneTable
 from cardref_server.tournament.schedule import Schedule
-from cardref_server.tournament.spec import Spec
+from cardref_server.tournament.spec import MAX_MATCHES, Spec
+
+
+def known_total(spec: Spec, schedule: Schedule) -> int | None:
+    """None where only `duration`, or nothing, ends the run."""
+    return None if spec.duration and not spec.matches else schedule.total
 
 
 def schedule_for(spec: Spec) -> Schedule:
-    bots, seats, matches, duplicate = list(spec.bots), spec.seats, spec.matches or 1, spec.duplicate
+    bots, seats, duplicate = list(spec.bots), spec.seats, spec.duplicate
+    matches = spec.matches or (MAX_MATCHES if spec.duration else 1)
     match spec.format:
         case "table":
             return OneTable(bots, matches, duplicate)

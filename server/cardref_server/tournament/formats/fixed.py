@@ -13,6 +13,7 @@ class FixedSchedule(Schedule):
     """A fixture does not depend on `total` either, so a run can be extended."""
 
     total: int
+    step: int
 
     def __init__(self, total: int, step: int) -> None:
         self.total = total

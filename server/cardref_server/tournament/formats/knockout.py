@@ -27,6 +27,8 @@ class Table:
     """Empty until the series can start. Best first once it is settled."""
     points: Counter[str] = field(default_factory=Counter)
     faults: Counter[str] = field(default_factory=Counter)
+    ruled: Counter[str] = field(default_factory=Counter)
+    """Points that rulings have added or taken away. They are shown, and decide only the final."""
     played: int = 0
     settled: bool = False
 
@@ -114,18 +116,27 @@ class Knockout(Schedule):
     def finished(self) -> bool:
         return self.tables[-1].settled
 
-    def bracket(self) -> list[dict[str, Any]]:
+    def amend(self, number: int, result: MatchResult, sign: int) -> None:
+        """Adds a result's points to the table of that match, or with a sign of -1 takes them away."""
+        self._locate(number)[0].ruled.update({bot: sign * earned for bot, earned in points(result)})
+
+    def bracket(self, disqualified: Collection[str] = ()) -> list[dict[str, Any]]:
         """The tables as JSON holds them, the final last. `bots` has those known so far."""
         shown = []
         for table in self.tables:
             bots = table.bots or [bot for bot in table.known() if bot is not None]
+            earned = {bot: table.points[bot] + table.ruled[bot] for bot in bots}
+            through = bots[: table.advancing] if table.settled else []
+            if through and table is self.tables[-1]:
+                bots = sorted(bots, key=lambda bot: (bot in disqualified, -earned[bot]))
+                through = [bot for bot in bots[:1] if bot not in disqualified]
             shown.append(
                 {
                     "round": table.round,
                     "bots": bots,
-                    "points": [table.points[bot] / 2 for bot in bots],
+                    "points": [earned[bot] / 2 for bot in bots],
                     "matches": table.played,
-                    "through": bots[: table.advancing] if table.settled else [],
+                    "through": through,
                 }
             )
         return shown

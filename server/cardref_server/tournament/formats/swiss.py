@@ -16,6 +16,7 @@ _REACH = 3
 
 class Swiss(Schedule):
     total: int
+    step: int
 
     def __init__(
         self, bots: Sequence[str], seats: int, matches: int, series: int, duplicate: bool = False

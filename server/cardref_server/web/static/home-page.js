@@ -24,7 +24,7 @@ function runCard(run) {
 export function homePage() {
   const empty = "Nothing has been played yet. Start with cardref match or cardref tournament run.";
   const runs = new PagedList("/api/runs", (items) => el("ul.runs", items.map(runCard)), empty);
-  showPage("", "Tournaments", topBar({}), el("main.sheet", el("h1", "Tournaments and matches"), runs.element));
+  showPage("", "Tournaments", topBar({ extras: [el("a.button", { href: "/sign-in" }, "Sign in")] }), el("main.sheet", el("h1", "Tournaments and matches"), runs.element));
   runs.refresh();
   setInterval(() => document.hidden || runs.refresh(), REFRESH_MILLISECONDS);
 }

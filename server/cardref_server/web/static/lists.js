@@ -62,7 +62,7 @@ export function matchRow(id, seats, aside, own) {
 }
 
 export function matchList(run, own) {
-  const row = ({ id, seats, played, ended_ms }) =>
-    matchRow(id, seats.toSorted((one, other) => one.rank - other.rank), played ? moment(ended_ms) : "not played", own);
+  const row = ({ id, seats, played, voided, ended_ms }) =>
+    matchRow(id, seats.toSorted((one, other) => one.rank - other.rank), voided ? "void" : played ? moment(ended_ms) : "not played", own);
   return new PagedList(`/api/runs/${run}/matches`, (matches) => el("ol.matches", matches.map(row)), "No matches.");
 }

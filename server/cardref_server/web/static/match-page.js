@@ -13,13 +13,13 @@ export function matchPage(onReveal) {
   let reel, player, bar;
   return {
     start(start) {
-      const { run, id, title, goal, live } = start;
+      const { run, id, title, goal, live, rulings = [] } = start;
       reel = new Reel(start);
       player = new Player(reel, player);
       bar = topBar({
         home: Boolean(run),
         trail: [run && el("a", { href: `/tournaments/${run.id}` }, runTitle(run)), `Match ${id}`],
-        extras: [el("span.dim", `${title}, ${goal}`), live && badge("live")],
+        extras: [el("span.dim", `${title}, ${goal}`), live && badge("live"), rulings.map((text) => el("span.bad", { title: text }, text))],
       });
       showPage("at-table", `Match ${id}`, bar, player.element);
     },

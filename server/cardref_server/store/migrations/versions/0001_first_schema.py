@@ -1,4 +1,4 @@
-"""Runs, matches, seats, withdrawals, outputs and bots."""
+"""Runs, matches, seats, withdrawals, rulings, outputs and bots."""
 
 from alembic import op
 from sqlalchemy import (
@@ -86,6 +86,19 @@ def upgrade() -> None:
         Column("run_id", String(16), ForeignKey("runs.id"), primary_key=True),
         Column("bot", Text, primary_key=True),
         Column("reason", Text, nullable=False),
+    )
+
+    op.create_table(
+        "rulings",
+        Column("run_id", String(16), ForeignKey("runs.id"), primary_key=True),
+        Column("number", Integer, primary_key=True, autoincrement=False),
+        Column("kind", String(16), nullable=False),
+        Column("bots", JSON, nullable=False),
+        Column("reason", Text, nullable=False),
+        Column("made_ms", BigInteger, nullable=False),
+        Column("match", String(48), nullable=False),
+        Column("match_number", BigInteger, nullable=False),
+        Index("rulings_by_match", "match"),
     )
 
     op.create_table(

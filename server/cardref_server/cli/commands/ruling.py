@@ -1,0 +1,80 @@
+"""`cardref ruling`."""
+
+from __future__ import annotations
+
+import json
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cardref_server.arena import appeals
+from cardref_server.cli import options, organiser
+from cardref_server.names import printable
+from cardref_server.rpc.tournament_messages import ruling_from
+from cardref_server.store import Store
+from cardref_server.tournament.rulings import Ruling, RulingKind
+
+app = typer.Typer(help="Decide an appeal. `cardref standings` lists the rulings.", no_args_is_help=True)
+
+Match = Annotated[str, typer.Argument(metavar="MATCH", help="The match's id.")]
+Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why. It is shown with the standings, for good.")]
+Service = Annotated[
+    str | None,
+    typer.Option("--address", metavar="[tls://]HOST:PORT", help="Tell this `cardref serve`, not the store."),
+]
+
+
+def _add_ruling_on_a_match(kind: RulingKind, meaning: str) -> None:
+    @app.command(str(kind), help=meaning)
+    def rule(
+        match: Match,
+        reason: Reason,
+        address: Service = None,
+        ca: options.Ca = None,
+        as_json: options.Json = False,
+        db: options.Db = options.DEFAULT_DB,
+    ) -> None:
+        if address is not None:
+            _show(_on_service(address, ca, kind, match_id=match, reason=reason), as_json)
+            return
+        with Store(db, create=False) as store:
+            run, ruling = appeals.rule_on_match(store, kind, match, reason)
+        _show(ruling, as_json)
+        if kind is RulingKind.REPLAY:
+            how = "`cardref tournament resume`" if run.served else "`cardref tournament run` with its file"
+            print(f"If {run.name} is not being played now, {how} plays the replay.", file=sys.stderr)
+
+
+_add_ruling_on_a_match(RulingKind.VOID, "Have a match count for nothing.")
+_add_ruling_on_a_match(RulingKind.REPLAY, "Void a match, and have its bots play another on a new deal.")
+
+
+@app.command()
+def disqualify(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="The tournament's name.")],
+    bot: Annotated[str, typer.Argument(metavar="BOT", help="The bot's name.")],
+    reason: Reason,
+    address: Service = None,
+    ca: options.Ca = None,
+    as_json: options.Json = False,
+    db: options.Db = options.DEFAULT_DB,
+) -> None:
+    """Take a bot out of a tournament and out of all its results."""
+    if address is not None:
+        _show(_on_service(address, ca, RulingKind.DISQUALIFY, name=name, bot=bot, reason=reason), as_json)
+        return
+    with Store(db, create=False) as store:
+        _show(appeals.disqualify(store, name, bot, reason)[1], as_json)
+
+
+def _on_service(address: str, ca: Path | None, kind: RulingKind, **request: str) -> Ruling:
+    return ruling_from(
+        organiser.call(address, ca, "AddRuling", kind=f"RULING_KIND_{kind.name}", **request).ruling
+    )
+
+
+def _show(ruling: Ruling, as_json: bool) -> None:
+    print(json.dumps(asdict(ruling)) if as_json else printable(ruling.text))

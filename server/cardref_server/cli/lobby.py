@@ -1,0 +1,54 @@
+"""With `start = "manual"`: holds a run back, shows who is connected, and starts it when Enter is pressed."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import select
+import sys
+from collections.abc import Awaitable, Callable
+
+from cardref_server.arena.run import Run
+from cardref_server.errors import UsageError
+from cardref_server.names import printable
+
+_LOOK_SECONDS = 0.2
+
+
+async def play_on_word(run: Run, play: Callable[[Run], Awaitable[None]]) -> None:
+    """`play` plays the run, as it would without a lobby."""
+    if run.spec.start != "manual":
+        await play(run)
+        return
+    run.pause(True)
+    playing, waiting = asyncio.ensure_future(play(run)), asyncio.create_task(_wait_for_word(run))
+    try:
+        await asyncio.wait([playing, waiting], return_when=asyncio.FIRST_COMPLETED)
+        if waiting.done():
+            waiting.result()
+            run.pause(False)
+        await playing
+    finally:
+        playing.cancel()
+        waiting.cancel()
+        await asyncio.gather(playing, waiting, return_exceptions=True)
+
+
+async def _wait_for_word(run: Run) -> None:
+    await run.started.wait()
+    if run.done:  # It is being resumed, and has had its word.
+        return
+    shown = None
+    while True:
+        if shown != (shown := run.attendance()):
+            here, absent = (", ".join(names) or "nobody" for names in shown)
+            print(
+                printable(f"Connected: {here}. Not connected: {absent}. Press Enter to start."),
+                file=sys.stderr,
+            )
+        if select.select([0], [], [], 0)[0]:
+            if os.read(0, 4096):
+                return
+            remedy = "run it in a terminal, or submit it to `cardref serve`"
+            raise UsageError(f'start = "manual" waits for Enter, and standard input has ended: {remedy}')
+        await asyncio.sleep(_LOOK_SECONDS)

@@ -1,0 +1,132 @@
+"""Finds the submissions in a folder, and works out how each is built and run. Their files are strangers'."""
+
+from __future__ import annotations
+
+import os
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from cardref.games.spelling import unknown
+from cardref_server.errors import UsageError
+from cardref_server.launch.program import named_files
+from cardref_server.scaffold.languages import LANGUAGES
+from cardref_server.tournament.spec import BotSpec
+
+MANIFEST = "bot.toml"
+
+_KEYS = "build", "run", "env"
+_MOST_MANIFEST_BYTES = 1 << 16
+_MARKERS = {
+    "bot.py": "python",
+    "go.mod": "go",
+    "package.json": "typescript",
+    "Cargo.toml": "rust",
+    "pom.xml": "java",
+}
+_LITTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini"}
+
+
+@dataclass(frozen=True, slots=True)
+class Recipe:
+    run: str
+    build: str
+    env: dict[str, str]
+    folder: Path
+    """Where it is built and run."""
+    own: tuple[Path, ...]
+    """All that a sandbox shows it of the event's files."""
+
+
+def submissions_in(folder: str, directory: Path) -> Iterator[tuple[str, str]]:
+    """Each one's name and `dir`. What is no bot is listed too, so that nobody is dropped unnoticed."""
+    try:
+        entries = _contents(directory / os.path.expanduser(folder))
+    except (OSError, ValueError):
+        raise UsageError(
+            f"submissions: {folder!r} is not a folder that can be read: check the path"
+        ) from None
+    for path in entries:
+        if path.is_dir() or not path.name.lower().startswith("readme"):
+            yield path.name if path.is_dir() else path.stem, f"{folder.rstrip('/')}/{path.name}"
+
+
+def recipe_for(bot: BotSpec, directory: Path, *, submitted: bool = False) -> Recipe:
+    """The organiser's keys come before the author's. A `submitted` bot was found, not named."""
+    if bot.dir is None:
+        return Recipe(
+            bot.run, bot.build or "", bot.env, directory, (*named_files(bot.run, directory).values(),)
+        )
+    place = Path(os.path.abspath(directory / os.path.expanduser(bot.dir)))
+    try:
+        if submitted and place.is_symlink():
+            raise UsageError(
+                f"{place.name} is a link, which could lead anywhere: hand in the files themselves"
+            )
+        if place.is_file() and place.suffix == ".py" and not (bot.run or bot.build):
+            return Recipe(f"./{place.name}", "", bot.env, place.parent, (place,))
+        if place.is_file():
+            raise UsageError(f"{place.name} is not a folder or a .py file: unpack it, or remove it")
+        if not place.is_dir():
+            raise UsageError(f"the folder {bot.dir!r} does not exist: check the path")
+        if bot.run:
+            others = (path for path in named_files(bot.run, place).values() if not path.is_relative_to(place))
+            return Recipe(bot.run, bot.build or "", bot.env, place, (place, *others))
+        folder = _unwrapped(place)
+        given = _manifest(folder / MANIFEST) if os.path.lexists(folder / MANIFEST) else _by_language(folder)
+    except OSError as error:
+        raise UsageError(f"cannot read {error.filename} ({error.strerror}): mend its permissions") from None
+    build = given.build if bot.build is None else bot.build
+    return Recipe(given.run, build or "", given.env | bot.env, folder, (folder,))
+
+
+def _contents(folder: Path) -> list[Path]:
+    return sorted(p for p in folder.iterdir() if not p.name.startswith(".") and p.name.lower() not in _LITTER)
+
+
+def _unwrapped(folder: Path) -> Path:
+    """An unpacked archive is often one folder within another."""
+    while len(inside := _contents(folder)) == 1 and inside[0].is_dir() and not inside[0].is_symlink():
+        folder = inside[0]
+    return folder
+
+
+def _by_language(folder: Path) -> BotSpec:
+    for marker, name in _MARKERS.items():
+        if (folder / marker).is_file():
+            return BotSpec(run=LANGUAGES[name].bot, build=" && ".join(LANGUAGES[name].build))
+    scripts = [path.name for path in _contents(folder) if path.suffix == ".py"]
+    if len(scripts) == 1:
+        return BotSpec(run=f"./{scripts[0]}")
+    raise UsageError(
+        f"{folder.name} has none of {MANIFEST}, {', '.join(_MARKERS)}: "
+        f'add a {MANIFEST} with a line such as run = "cmd:./bot"'
+    )
+
+
+def _manifest(path: Path) -> BotSpec:
+    if path.is_symlink() or not path.is_file() or path.stat().st_size > _MOST_MANIFEST_BYTES:
+        raise UsageError(
+            f"{MANIFEST} is not a plain file of at most {_MOST_MANIFEST_BYTES >> 10} KiB: make it one"
+        )
+    try:
+        values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (ValueError, RecursionError) as error:
+        raise UsageError(
+            f'{MANIFEST} is not TOML in UTF-8 ({error}): write lines like run = "bot.py"'
+        ) from None
+    for key in values:
+        if key not in _KEYS:
+            raise UsageError(f"{MANIFEST} has an {unknown('key', key, _KEYS)}")
+    try:
+        bot = BotSpec.model_validate(values)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        where, words = ".".join(map(str, problem["loc"])), problem["msg"].removeprefix("Value error, ")
+        raise UsageError(f"{MANIFEST}: {where}: {words}") from None
+    if not (bot.run.startswith("cmd:") or bot.run.endswith(".py")):
+        raise UsageError(f'{MANIFEST} names no program: write run = "bot.py" or run = "cmd:./bot"')
+    return bot

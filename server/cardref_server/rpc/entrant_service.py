@@ -1,0 +1,89 @@
+"""`EntrantService`: an author's own matches, faults and output. No request names a bot: the token does."""
+
+from __future__ import annotations
+
+import asyncio
+import unicodedata
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+import grpc
+
+from cardref.v1 import entrant_pb2 as pb
+from cardref_server.arena import entry
+from cardref_server.arena.arena import Arena
+from cardref_server.errors import CardrefError, NotFoundError
+from cardref_server.rpc.access import Access
+from cardref_server.rpc.paging import page_of
+from cardref_server.rpc.statuses import Context, errors_as_statuses
+from cardref_server.rpc.tournament_messages import match_message
+from cardref_server.store.browsing import Browsing
+from cardref_server.store.export import export_text
+from cardref_server.store.runs import StoredRun
+from cardref_server.tournament.spec import Spec
+
+_SERVICE = pb.DESCRIPTOR.services_by_name["EntrantService"]
+
+
+class EntrantService:
+    """Each call of the .proto file is the method of the same name, which runs in a thread."""
+
+    def add_to(self, server: grpc.aio.Server, arena: Arena, access: Access) -> str:
+        self._store = arena.store
+        self._access = access
+        self._reading = asyncio.Lock()
+        handlers: dict[str, grpc.RpcMethodHandler[Any, Any]] = {
+            method.name: grpc.unary_unary_rpc_method_handler(
+                self._guarded(getattr(self, method.name)),
+                getattr(pb, method.input_type.name).FromString,
+                getattr(pb, method.output_type.name).SerializeToString,
+            )
+            for method in _SERVICE.methods
+        }
+        server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(_SERVICE.full_name, handlers)])
+        return str(_SERVICE.full_name)
+
+    def _guarded(self, call: Callable[[str, Any], Any]) -> Callable[[Any, Context], Awaitable[Any]]:
+        async def handle(request: Any, context: Context) -> Any:
+            async with errors_as_statuses(context):
+                bot = await self._access.entrant(context)
+                async with self._reading:  # One at a time, which leaves threads free for storing results.
+                    return await asyncio.to_thread(call, bot, request)
+
+        return handle
+
+    def ListOwnMatches(self, bot: str, request: pb.ListOwnMatchesRequest) -> pb.ListOwnMatchesResponse:
+        run, matches = self._entered(bot, request.tournament), self._store.matches
+        page, token = page_of(
+            matches, run.id, request.page_size, request.page_token, bot, at_fault=request.faults_only
+        )
+        incidents = matches.incidents([match.id for match in page])
+        answer = pb.ListOwnMatchesResponse(next_page_token=token)
+        for match in page:
+            own = (i for i in incidents[match.id] if match.result.seats[i.seat].bot == bot)
+            answer.matches.add(
+                match=match_message(match),
+                incidents=[pb.OwnIncident(move=i.move + 1, kind=i.kind, detail=i.detail) for i in own],
+            )
+        return answer
+
+    def GetOwnOutput(self, bot: str, request: pb.GetOwnOutputRequest) -> pb.GetOwnOutputResponse:
+        run = self._entered(bot, request.tournament)
+        return pb.GetOwnOutputResponse(output=self._store.runs.output(bot, run.id) or b"")
+
+    def GetOwnReplay(self, bot: str, request: pb.GetOwnReplayRequest) -> pb.GetOwnReplayResponse:
+        match = Browsing(self._store.database).match(request.match_id)
+        run = match and self._store.runs.get(match.run)
+        if not (match and run and run.kind == entry.KIND and any(s.bot == bot for s in match.result.seats)):
+            raise NotFoundError(
+                f"{bot} played no match {request.match_id[:80]!r}: `cardref entrant matches` lists its own"
+            )
+        if Spec.model_validate(run.spec).visibility == "organiser":
+            raise CardrefError(f"the replays of {run.name} are for its organiser alone: ask for this one")
+        return pb.GetOwnReplayResponse(file=export_text(self._store.matches.revealed(match.id)))
+
+    def _entered(self, bot: str, name: str) -> StoredRun:
+        run = self._store.runs.named(entry.KIND, unicodedata.normalize("NFC", name))
+        if run is None or not Spec.model_validate(run.spec).has_entered(bot):
+            raise NotFoundError(f"{bot} is in no tournament {name[:80]!r}: ask the organiser for its name")
+        return run
