@@ -31,8 +31,8 @@ class Postgres:
     def url(self, database="postgres"):
         return f"postgresql://cardref:{self.password}@127.0.0.1:{self.port}/{database}"
 
-    def new_database(self):
-        name = f"test{next(self._numbers)}"
+    def new_database(self, name=None):
+        name = name or f"test{next(self._numbers)}"
         sql(self.url(), f"CREATE DATABASE {name}")
         return self.url(name)
 

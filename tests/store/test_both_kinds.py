@@ -1,8 +1,12 @@
 """What SQLite and PostgreSQL must do alike."""
 
+import re
 import signal
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -21,6 +25,8 @@ from cardref_server.store.schema import metadata
 from cardref_server.store.tokens import token_hash
 from cardref_server.tournament.file import parse
 from cardref_server.tournament.schedule import Fixture
+from tests.harness.cli import COMMAND, ROOT
+from tests.harness.programs import SEARCH_PATH, program
 from tests.harness.tournaments import GATED_BOT, tournament_file
 from tests.harness.waiting import wait_for
 
@@ -122,20 +128,39 @@ def test_a_tournament_is_reserved_until_it_is_released_as_often_as_it_was_taken(
         other.claims.take("twice")
 
 
-def test_a_second_referee_is_refused_and_after_sigkill_resumes(cardref, database, store):
+def run_from_the_docs(cardref, database):
+    """Two functions, which run the docs' commands for a backup and for a restore."""
+    kind, tool = ("PostgreSQL", "pg_dump") if "://" in database else ("SQLite", "sqlite3")
+    program(tool)
+    section = (ROOT / "docs" / "operations.md").read_text().partition(f"\n### {kind}\n")[2]
+    env = cardref.env | {"PATH": f"{Path(COMMAND).parent}:{SEARCH_PATH}"}
+    scripts = re.findall(r"```sh\n(.*?)```", section, re.DOTALL)[:2]
+    return [
+        partial(subprocess.run, ["sh", "-ec", each], cwd=cardref.folder, env=env, check=True)
+        for each in scripts
+    ]
+
+
+def test_a_tournament_has_one_referee_and_resumes_after_sigkill_and_from_a_backup(cardref, database):
+    back_up, restore = run_from_the_docs(cardref, database)
     cardref.write("gated.py", GATED_BOT)
     hold = cardref.folder / cardref.write("hold", "")
     cardref.write("cup.toml", tournament_file({"a": "gated.py", "b": "random"}, matches=20, concurrency=2))
-    first = cardref.start("tournament", "run", "cup.toml")
-    wait_for(lambda: len(store.matches.page(limit=6)) == 6)
-    before = entry.find(store, "cup")
-    refusal = cardref("tournament", "run", "cup.toml", status=1).stderr
-    assert "another referee is playing the tournament cup" in refusal
-    assert entry.find(store, "cup") == before
-    first.send_signal(signal.SIGKILL)
-    first.wait()
-    hold.unlink()
-    assert store.matches.count(before.id) < 20
-    assert cardref.json("tournament", "run", "cup.toml")["matches"] == 20
-    assert sorted(result.number for result in store.matches.results(before.id)) == list(range(1, 21))
+    with Store(database) as store:
+        first = cardref.start("tournament", "run", "cup.toml")
+        wait_for(lambda: len(store.matches.page(limit=6)) == 6)
+        back_up()
+        before = entry.find(store, "cup")
+        refusal = cardref("tournament", "run", "cup.toml", status=1).stderr
+        assert "another referee is playing the tournament cup" in refusal
+        assert entry.find(store, "cup") == before
+        first.send_signal(signal.SIGKILL)
+        first.wait()
+        hold.unlink()
+        assert store.matches.count(before.id) < 20
+        resumed = cardref.json("tournament", "run", "cup.toml")
+        assert sorted(result.number for result in store.matches.results(before.id)) == list(range(1, 21))
+    restore()
+    assert 6 <= cardref.json("standings", "cup")["matches"] < 20
+    assert cardref.json("tournament", "run", "cup.toml")["standings"] == resumed["standings"]
     assert cardref.json("verify") == {"matches": 20, "altered": []}

@@ -49,11 +49,13 @@ def _read_run(run: Run, readings: Readings) -> None:
     readings.running[name] = len(run.tables)
     readings.paused[name] = int(run.paused)
     readings.stopped[name] = 0
-    for bot in run.spec.bots:
-        readings.withdrawn[bot] += bot in roster.withdrawn
-        awaited = run.spec.bots[bot].remote and bot not in roster.withdrawn and not run.paused
-        readings.absent[bot] += awaited and not roster.entrants[bot].is_present(run.spec.game)
-    for bot, supervisor in run.crew.supervisors.items():
-        readings.restarts[bot] += len(supervisor.restarts)
+    waits = not (run.paused or run.spec.open)
+    for bot in roster.entrants.keys() | roster.withdrawn.keys():
+        entrant = None if bot in roster.withdrawn else roster.entrants[bot]
+        away = entrant is not None and not (entrant.launched or entrant.is_present(run.spec.game))
+        supervisor = run.crew.supervisors.get(bot)
+        readings.withdrawn[bot] += entrant is None
+        readings.absent[bot] += waits and away
+        readings.restarts[bot] += len(supervisor.restarts) if supervisor else 0
     if run.workers:
         run.workers.add_to(readings, name)

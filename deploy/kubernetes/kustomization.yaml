@@ -1,0 +1,10 @@
+# Make the two secrets that docs/operations.md describes, then: kubectl apply --kustomize deploy/kubernetes
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - postgres.yaml
+  - referee.yaml
+images:
+  - name: cardref
+    newName: cardref # Where you pushed the image.
+    newTag: 0.1.0

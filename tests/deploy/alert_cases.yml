@@ -1,0 +1,136 @@
+# For `promtool test rules`. Each alert gets one case that must fire, and others that must not.
+rule_files:
+  - ../../deploy/prometheus/alerts.yml
+
+tests:
+  - interval: 1m
+    input_series:
+      - {series: 'up{job="cardref", instance="down"}', values: 0x30}
+      - {series: 'up{job="cardref", instance="up"}', values: 1x30}
+      - {series: 'up{job="other", instance="other"}', values: 0x30}
+    alert_rule_test:
+      - alertname: CardrefDown
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {job: cardref, instance: down, severity: critical}
+            exp_annotations:
+              summary: "The referee at down does not answer."
+              action: "Read the end of its log and start it again. Its tournaments carry on."
+
+  - interval: 1m
+    input_series:
+      - {series: 'cardref_tournament_stopped{tournament="broken"}', values: 1x30}
+      - {series: 'cardref_tournament_stopped{tournament="sound"}', values: 0x30}
+    alert_rule_test:
+      - alertname: CardrefTournamentStopped
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {tournament: broken, severity: critical}
+            exp_annotations:
+              summary: "An error has stopped broken."
+              action: "`cardref tournament get` gives the cause. Mend it, then `cardref tournament resume`."
+
+  - interval: 1m
+    input_series:
+      - {series: 'cardref_tournament_stored_matches{tournament="stuck"}', values: 7x30}
+      - {series: 'cardref_tournament_paused{tournament="stuck"}', values: 0x30}
+      - {series: 'cardref_tournament_stored_matches{tournament="moving"}', values: 7+1x30}
+      - {series: 'cardref_tournament_paused{tournament="moving"}', values: 0x30}
+      - {series: 'cardref_tournament_stored_matches{tournament="paused"}', values: 7x30}
+      - {series: 'cardref_tournament_paused{tournament="paused"}', values: 1x30}
+    alert_rule_test:
+      - alertname: CardrefTournamentStalled
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {tournament: stuck, severity: warning}
+            exp_annotations:
+              summary: "stuck has stored no result for ten minutes or more."
+              action: "`cardref tournament get` names the absent bots. Have them connect, or withdraw them."
+
+  - interval: 1m
+    input_series:
+      - {series: 'cardref_bot_absent{bot="gone"}', values: 1x30}
+      - {series: 'cardref_bot_absent{bot="blinked"}', values: 0x18 1x10}
+    alert_rule_test:
+      - alertname: CardrefBotAbsent
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {bot: gone, severity: warning}
+            exp_annotations:
+              summary: "A tournament is waiting for gone."
+              action: "Tell its author, or pause the tournament. After no_show_time the bot forfeits."
+
+  - interval: 1m
+    input_series:
+      - {series: 'cardref_bot_faults_total{bot="slow", kind="timeout"}', values: 0+20x30}
+      - {series: 'cardref_bot_decisions_total{bot="slow"}', values: 0+1000x30}
+      - {series: 'cardref_bot_faults_total{bot="unlucky", kind="timeout"}', values: 0+5x30}
+      - {series: 'cardref_bot_decisions_total{bot="unlucky"}', values: 0+1000x30}
+    alert_rule_test:
+      - alertname: CardrefBotFaulting
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {bot: slow, kind: timeout, severity: warning}
+            exp_annotations:
+              summary: "slow has a fault (timeout) in over 1% of its decisions."
+              action: "Give its author the log's lines for it. If many bots time out, their machine is overloaded."
+
+  - interval: 1m
+    input_series:
+      - {series: 'cardref_bot_withdrawn{bot="out"}', values: 1x30}
+      - {series: 'cardref_bot_withdrawn{bot="in"}', values: 0x30}
+    alert_rule_test:
+      - alertname: CardrefBotWithdrawn
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {bot: out, severity: info}
+            exp_annotations:
+              summary: "out was withdrawn, and forfeits its other matches."
+              action: "`cardref tournament get` gives the reason, and `cardref logs` its output. Tell its author."
+
+  - interval: 1m
+    input_series:
+      - {series: 'cardref_event_loop_lag_seconds_bucket{instance="late", le="0.1"}', values: 0+0x30}
+      - {series: 'cardref_event_loop_lag_seconds_bucket{instance="late", le="0.25"}', values: 0+60x30}
+      - {series: 'cardref_event_loop_lag_seconds_bucket{instance="late", le="+Inf"}', values: 0+60x30}
+      - {series: 'cardref_event_loop_lag_seconds_bucket{instance="prompt", le="0.1"}', values: 0+60x30}
+      - {series: 'cardref_event_loop_lag_seconds_bucket{instance="prompt", le="0.25"}', values: 0+60x30}
+      - {series: 'cardref_event_loop_lag_seconds_bucket{instance="prompt", le="+Inf"}', values: 0+60x30}
+    alert_rule_test:
+      - alertname: CardrefRefereeLagging
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {instance: late, severity: warning}
+            exp_annotations:
+              summary: "The referee at late is often over 100 ms late."
+              action: "Give it a core of its own, or lower `concurrency`. Bots are not charged for the delay."
+
+  - interval: 1m
+    input_series:
+      - {series: 'cardref_store_write_seconds_bucket{instance="slow", le="1.0"}', values: 0+0x30}
+      - {series: 'cardref_store_write_seconds_bucket{instance="slow", le="2.5"}', values: 0+60x30}
+      - {series: 'cardref_store_write_seconds_bucket{instance="slow", le="+Inf"}', values: 0+60x30}
+      - {series: 'cardref_store_write_seconds_bucket{instance="quick", le="1.0"}', values: 0+60x30}
+      - {series: 'cardref_store_write_seconds_bucket{instance="quick", le="2.5"}', values: 0+60x30}
+      - {series: 'cardref_store_write_seconds_bucket{instance="quick", le="+Inf"}', values: 0+60x30}
+    alert_rule_test:
+      - alertname: CardrefStoreSlow
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {instance: slow, severity: warning}
+            exp_annotations:
+              summary: "Storing results at slow often takes over a second."
+              action: "Check the database's disk, its free space and what else writes to it."
+
+  - interval: 1m
+    input_series:
+      - {series: 'cardref_refusals_total{code="UNAUTHENTICATED"}', values: 0+60x30}
+      - {series: 'cardref_refusals_total{code="NOT_FOUND"}', values: 0+2x30}
+    alert_rule_test:
+      - alertname: CardrefRefusing
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {code: UNAUTHENTICATED, severity: warning}
+            exp_annotations:
+              summary: "The referee keeps refusing calls with UNAUTHENTICATED."
+              action: "For UNAUTHENTICATED find the bot with an old token. For RESOURCE_EXHAUSTED raise the --limit that it is told of."
