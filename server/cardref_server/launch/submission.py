@@ -49,6 +49,8 @@ def submissions_in(folder: str, directory: Path) -> Iterator[tuple[str, str]]:
         raise UsageError(
             f"submissions: {folder!r} is not a folder that can be read: check the path"
         ) from None
+    if not entries:
+        raise UsageError(f"submissions: {folder!r} is empty: put a folder or a .py file in it for each bot")
     for path in entries:
         if path.is_dir() or not path.name.lower().startswith("readme"):
             yield path.name if path.is_dir() else path.stem, f"{folder.rstrip('/')}/{path.name}"

@@ -49,7 +49,7 @@ def decode(content: bytes) -> str:
         raise UsageError(f"line {line} is not UTF-8: save the file with the encoding UTF-8") from None
 
 
-def parse(text: str, find_submissions: FindSubmissions = lambda folder: ()) -> Spec:
+def parse(text: str, find_submissions: FindSubmissions | None = None) -> Spec:
     _check_size(len(text.encode()))
     values = _load(text.removeprefix("\ufeff"))
     if "excluded" in values:
@@ -62,7 +62,10 @@ def parse(text: str, find_submissions: FindSubmissions = lambda folder: ()) -> S
     if isinstance(bots := values.setdefault("bots", {}), dict):
         values["bots"] = _bots(bots)
         if isinstance(folder := values.get("submissions"), str):
-            _add_submissions(values["bots"], find_submissions(folder))
+            if find_submissions is None:
+                raise UsageError("submissions: no folder can be read here: use `cardref tournament submit`")
+            short = {_name("bots", name) for name, entry in bots.items() if isinstance(entry, str)}
+            _add_submissions(values["bots"], short, find_submissions(folder))
     try:
         spec = Spec.model_validate(values)
     except ValidationError as error:
@@ -152,22 +155,18 @@ def _bots(entries: dict[str, Any]) -> dict[str, Any]:
     return bots
 
 
-def _add_submissions(bots: dict[str, Any], found: Iterable[tuple[str, str]]) -> None:
+def _add_submissions(bots: dict[str, Any], short: set[str], found: Iterable[tuple[str, str]]) -> None:
     """A section of the same name that has no `dir` adds the organiser's keys to a submission."""
     for written, place in found:
         name = _name(f"submissions: {printable(place)}", written)
         section = bots.setdefault(name, {})
-        if "dir" in section or (section.keys() == {"run"} and not _is_program(section["run"])):
+        if "dir" in section or name in short:
             raise UsageError(f"submissions: {printable(place)} has the name of another bot: rename one")
         section["dir"] = place
     if len(bots) > MAX_BOTS:
         raise UsageError(
             f"submissions: a tournament takes at most {MAX_BOTS} bots, not {len(bots)}: split it"
         )
-
-
-def _is_program(run: object) -> bool:
-    return isinstance(run, str) and (run.startswith("cmd:") or run.endswith(".py"))
 
 
 def _keys(model: type[BaseModel]) -> list[str]:
