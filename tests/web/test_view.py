@@ -6,6 +6,7 @@ import signal
 import pytest
 
 from cardref_server.store import Store
+from cardref_server.store.browsing import Browsing
 from cardref_server.tournament.formats import schedule_for
 from cardref_server.tournament.standings import Standings
 from cardref_server.web import board as boards
@@ -116,7 +117,11 @@ def test_a_board_that_counts_in_steps_comes_to_the_same_standings(tmp_path, monk
         run, spec = new_run(store, BOTS, matches=96, **SHORT)
         board, schedule = Board(store, run.id), schedule_for(spec)
         records = [play_out(new_table(run, spec, schedule.fixture(number))) for number in range(1, 97)]
-        store.matches.add([(record, 1) for record in records])
+        browsing = Browsing(store.database)
+        store.matches.add([(record, 1) for record in records[:6]])
+        before = browsing.count(run.id)
+        store.matches.add([(record, 1) for record in records[6:]])
+        assert (before, browsing.count(run.id), browsing.count(run.id)) == (6, 96, 96)
         counted = []
         for _ in range(4):
             board.catch_up()
