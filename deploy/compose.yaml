@@ -1,4 +1,4 @@
-# A referee on PostgreSQL, with Prometheus, Grafana and three sample bots on a ladder. See docs/operations.md.
+# A referee on PostgreSQL, with Prometheus, Grafana and two sample bots on a ladder. See docs/operations.md.
 # Every port is published on loopback only, which is why the referee goes without TLS.
 name: cardref
 
@@ -80,7 +80,7 @@ services:
     command:
       - |
         umask 077
-        for bot in expert greedy random; do
+        for bot in greedy random; do
           [ -s $$bot.token ] || cardref bot add $$bot > $$bot.token
         done
         cardref tournament submit /sample.toml
@@ -91,7 +91,6 @@ services:
     depends_on:
       referee: {condition: service_healthy}
 
-  expert: {<<: *bot, command: [expert]}
   greedy: {<<: *bot, command: [greedy]}
   random: {<<: *bot, command: [random]}
 

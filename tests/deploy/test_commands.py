@@ -82,7 +82,7 @@ def test_the_compose_stack_feeds_the_dashboard_and_the_manifests_carry_it_on(
         prometheus = start_prometheus(host)
         enrol = host.start_service(services["enrol"])
         assert enrol.wait() == 0, enrol.stderr
-        bots = [host.start_service(services[name]) for name in ("expert", "greedy", "random")]
+        bots = [host.start_service(services[name]) for name in ("greedy", "random")]
         check_dashboard(prometheus)
         referee.send_signal(signal.SIGTERM)
         assert referee.wait() == 0

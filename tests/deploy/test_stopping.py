@@ -6,8 +6,9 @@ import pytest
 from grpc_health.v1.health_pb2 import HealthCheckRequest, HealthCheckResponse
 from grpc_health.v1.health_pb2_grpc import HealthStub
 
+from cardref_server.store import Store
 from tests.harness.raw import RawBot
-from tests.harness.scraping import get
+from tests.harness.scraping import Scrape, get
 from tests.harness.tournaments import Organiser, register
 from tests.harness.waiting import wait_for
 
@@ -33,12 +34,18 @@ def test_sigterm_lets_the_running_match_finish_within_the_grace_and_starts_no_ot
         assert len(bot.all("start")) == 1
     assert cardref.sql("SELECT count(*), sum(faults) FROM seats") == [(2, 0)]
 
-    # The next start carries on. This time the match outlasts the grace, and counts for nothing.
-    service = serve("--grace", 0.2)
+    # The next start carries on, but not while another referee has the tournament.
+    with Store(str(cardref.folder / "cardref.db")) as rival:
+        rival.claims.take("cup")
+        service = serve("--grace", 0.2)
+        assert Scrape(service.metrics)("cardref_tournament_stopped", tournament="cup") == 1
+        with pytest.raises(grpc.RpcError, match="another referee is playing the tournament cup"):
+            Organiser(service)("CancelTournament", name="cup")
+    Organiser(service)("ResumeTournament", name="cup")
+
+    # This time the match outlasts the grace, and counts for nothing.
     with closing(RawBot(service.address, token)) as bot:
         bot.next("turn")
-        with pytest.raises(grpc.RpcError, match="another referee is playing the tournament cup"):
-            Organiser(serve())("CancelTournament", name="cup")
         service.running.send_signal(signal.SIGTERM)
         assert service.running.wait() == 0
         assert bot.next("end").abandoned

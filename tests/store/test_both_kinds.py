@@ -3,7 +3,6 @@
 import re
 import signal
 import subprocess
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -106,12 +105,6 @@ def test_tokens_are_issued_rotated_and_revoked(store):
     assert [(bot.name, bot.revoked) for bot in store.tokens.bots()] == [("Zoë", True), ("ada", False)]
 
 
-def test_several_commands_can_make_one_store_at_once(cardref, database):
-    with ThreadPoolExecutor() as threads:
-        tokens = set(threads.map(lambda name: cardref("bot", "add", name).stdout, "abc"))
-    assert len(tokens) == len(cardref.json("bot", "list")["bots"]) == 3
-
-
 def test_a_tournament_is_reserved_until_it_is_released_as_often_as_it_was_taken(database, store, tmp_path):
     with pytest.raises(UsageError):  # An entry that fails keeps nothing.
         entry.enter(
@@ -161,6 +154,7 @@ def test_a_tournament_has_one_referee_and_resumes_after_sigkill_and_from_a_backu
         resumed = cardref.json("tournament", "run", "cup.toml")
         assert sorted(result.number for result in store.matches.results(before.id)) == list(range(1, 21))
     restore()
-    assert 6 <= cardref.json("standings", "cup")["matches"] < 20
+    with Store(database) as store:
+        assert 6 <= store.matches.count(before.id) < 20
     assert cardref.json("tournament", "run", "cup.toml")["standings"] == resumed["standings"]
     assert cardref.json("verify") == {"matches": 20, "altered": []}

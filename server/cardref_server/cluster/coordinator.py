@@ -123,7 +123,8 @@ class Coordinator:
     async def _work(self, shift: Shift) -> None:
         run, last = self._run, False
         try:
-            brief = Brief(run.stored, run.spec, self._fingerprints, run.roster.withdrawn)
+            folder = self._arena.store.database.folder.absolute()
+            brief = Brief(run.stored, run.spec, self._fingerprints, run.roster.withdrawn, folder)
             await self._hear(shift, await shift.begin(brief))
             while not last:
                 self._hand_out()
@@ -178,7 +179,7 @@ class Coordinator:
     def _check_version(self, shift: Shift, bot: str, version: str) -> None:
         if bot not in self._versions:
             self._run.check_version(bot, version)
-        if (first := self._versions.setdefault(bot, version)) != version and not shift.ready:
+        if (first := self._versions.setdefault(bot, version)) != version:
             raise UsageError(
                 f"bot {bot} is version {version!r} on worker {shift.place} and {first!r} on another: "
                 "install the same on all"

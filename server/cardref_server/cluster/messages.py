@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from cardref_server.arena.entry import Fingerprints
 from cardref_server.referee.record import MatchRecord
@@ -19,6 +20,8 @@ class Brief:
     spec: Spec
     fingerprints: Fingerprints
     withdrawn: dict[str, str]
+    store_folder: Path
+    """The coordinator's, which a sandbox must hide if the worker's machine has it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +36,7 @@ class BotReport:
     """About the worker's own copy of a bot."""
 
     version: str | None
-    """None while it is not connected."""
+    """None until it has said hello."""
     streams: int
     restarts: list[str]
     """The reason for each since the last report."""

@@ -145,7 +145,7 @@ class Worker:
             entrant, output = supervisor.entrant, None
             if with_output and supervisor.output.total != self._output_sent.get(name, 0):
                 self._output_sent[name], output = supervisor.output.total, supervisor.output.tail()
-            said = entrant.links[0].version if entrant.links else None
+            said = self._run.crew.versions.get(name)
             restarts = supervisor.restarts[self._restarts_sent.get(name, 0) :]
             self._restarts_sent[name] = len(supervisor.restarts)
             bots[name] = BotReport(said, len(entrant.links), restarts, entrant.last_error, output)
@@ -164,7 +164,7 @@ def _find_bots(brief: Brief) -> Path:
     """The coordinator's folder if this machine has it, and otherwise the working folder."""
     directory = Path(brief.run.directory) if Path(brief.run.directory).is_dir() else Path.cwd()
     for bot, files in entry.check_bots(brief.spec, directory).items():
-        if files != brief.fingerprints[bot]:
+        if files != brief.fingerprints.get(bot):
             raise UsageError(f"bot {bot} has other files in {directory} than on the coordinator: copy them")
     return directory
 
@@ -173,6 +173,7 @@ async def _work_on(frames: Frames, brief: Brief) -> Report:
     stored = replace(brief.run, directory=str(_find_bots(brief)))
     with TemporaryDirectory(prefix="cardref-") as folder, Store(f"{folder}/scratch.db") as store:
         store.runs.update(store.runs.create(stored.kind, stored.name, {}, stored.directory), id=stored.id)
+        store.database.folder = brief.store_folder
         async with referee_server(store) as server:
             return await Worker(frames, server.arena, stored, brief).work()
 
