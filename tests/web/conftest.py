@@ -6,6 +6,14 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.harness.waiting import PATIENCE
 
+# Even headless, Chromium builds and animates its own toolbar, which costs more than the pages do.
+FLAGS = [
+    "--disable-gpu",
+    "--kiosk",
+    "--disable-features=InitialWebUI,PreloadTopChromeWebUI,WebUIOmniboxAimPopup,WebUIOmniboxPopup,"
+    "WebUIReloadButton,PaintHolding,Translate,MediaRouter,OptimizationHints,HttpsUpgrades",
+]
+
 
 @pytest.fixture(scope="module")
 def browser():
@@ -16,7 +24,7 @@ def browser():
         give_up("the browser tests need chromium on PATH: run .ci/browser")
     expect.set_options(timeout=PATIENCE * 1000)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
+        browser = playwright.chromium.launch(executable_path=chromium, args=FLAGS)
         yield browser
         browser.close()
 
