@@ -36,7 +36,8 @@ def run(bench):
     service = Service(cardref)
     referee, start, most = psutil.Process(service.running.pid), time.perf_counter(), 0
     submitting = cardref.start("tournament", "submit", cardref.write("cup.toml", text), env=service.admin_env)
-    while not (service.running.logs("run_finished") or submitting.process.poll()):
+    endings = "run_finished", "tournament_stopped"
+    while not (any(map(service.running.logs, endings)) or submitting.process.poll()):
         most = max(most, _keepers(referee))
         time.sleep(0.5)
     assert submitting.wait() == 0, submitting.stderr

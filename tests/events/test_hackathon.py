@@ -106,6 +106,7 @@ def test_a_hackathon_from_start_to_finish(cardref, serve):
         "my own words" not in cardref("entrant", "matches", "cup", env=service.bot_env(tokens[rival])).stdout
     )
     export = "entrant", "export", faulty["id"]
+    assert "another bot's error" in cardref(*export, env=service.bot_env(tokens[rival]), status=1).stderr
     assert "played no match" in cardref(*export, env=service.bot_env(tokens[idle]), status=1).stderr
     assert json.loads(cardref(*export, env=service.bot_env(tokens["owls"])).stdout)["id"] == faulty["id"]
 

@@ -13,6 +13,7 @@ from cardref.v1 import entrant_pb2 as pb
 from cardref_server.arena import entry
 from cardref_server.arena.arena import Arena
 from cardref_server.errors import CardrefError, NotFoundError
+from cardref_server.referee.record import IncidentKind
 from cardref_server.rpc.access import Access
 from cardref_server.rpc.paging import page_of
 from cardref_server.rpc.statuses import Context, errors_as_statuses
@@ -80,7 +81,11 @@ class EntrantService:
             )
         if Spec.model_validate(run.spec).visibility == "organiser":
             raise CardrefError(f"the replays of {run.name} are for its organiser alone: ask for this one")
-        return pb.GetOwnReplayResponse(file=export_text(self._store.matches.revealed(match.id)))
+        record = self._store.matches.revealed(match.id)
+        # An error is in its bot's own words, and the record would not verify without them.
+        if any(i.kind is IncidentKind.BOT_ERROR and record.bots[i.seat] != bot for i in record.incidents):
+            raise CardrefError(f"{match.id} holds another bot's error message: watch it on the web page")
+        return pb.GetOwnReplayResponse(file=export_text(record))
 
     def _entered(self, bot: str, name: str) -> StoredRun:
         run = self._store.runs.named(entry.KIND, unicodedata.normalize("NFC", name))

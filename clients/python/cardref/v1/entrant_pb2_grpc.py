@@ -73,7 +73,8 @@ class EntrantServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def GetOwnReplay(self, request, context):
-        """Gives a whole match that the bot played, unless `visibility` keeps replays for the organiser.
+        """Gives a whole match that the bot played, unless `visibility` keeps replays for the organiser
+        or it holds another bot's error message.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -19,7 +19,7 @@ export function matchPage(onReveal) {
       bar = topBar({
         home: Boolean(run),
         trail: [run && el("a", { href: `/tournaments/${run.id}` }, runTitle(run)), `Match ${id}`],
-        extras: [el("span.dim", `${title}, ${goal}`), live && badge("live"), rulings.map((text) => el("span.bad", { title: text }, text))],
+        extras: [el("span.dim", `${title}, ${goal}`), live && badge("live"), rulings.map((text) => el("span.bad.ruling", { title: text }, text))],
       });
       showPage("at-table", `Match ${id}`, bar, player.element);
     },

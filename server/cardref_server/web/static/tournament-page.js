@@ -11,7 +11,7 @@ const ROWS_ON_A_PAGE = 25;
 const MOST_LIVE = 6;
 
 export function tournamentPage(id) {
-  const [heading, playing, ties, table, chart, heat, ruled] = Array.from({ length: 7 }, () => el("div"));
+  const [heading, playing, ties, table, chart, heat, ruled, leftOut] = Array.from({ length: 8 }, () => el("div"));
   const matches = matchList(id);
   let first = 0;
 
@@ -44,6 +44,7 @@ export function tournamentPage(id) {
         ties,
         panel("Standings", "Where two intervals overlap much, luck may explain the order.", table),
         ruled,
+        leftOut,
         el(
           ".pair",
           panel("Ratings over time", "The leaders, by matches played.", chart),
@@ -60,11 +61,9 @@ export function tournamentPage(id) {
     if (changed === "live" || changed === "run") return;
     drawStandings(board.rows);
     const ruling = ({ text, match }) => el("p", match ? el("a", { href: `/matches/${match}` }, text) : text);
-    fill(
-      ruled,
-      board.rulings.length > 0 && panel("Rulings", "The standings honour these.", board.rulings.map(ruling)),
-      board.excluded.length > 0 && panel("Left out", "They did not build or start.", el("p", board.excluded.map((bot, at) => [at > 0 && ", ", botName(bot)]))),
-    );
+    fill(ruled, board.rulings.length > 0 && panel("Rulings", "The standings honour these.", board.rulings.map(ruling)));
+    const broken = board.excluded.map((bot, at) => [at > 0 && ", ", botName(bot)]);
+    fill(leftOut, broken.length > 0 && panel("Left out", "They did not build or start.", el("p", broken)));
     fill(ties, board.bracket && panel("Bracket", "A point for each opponent beaten in a match.", el(".scrolls", bracket(board.bracket, run.seats))));
     fill(chart, ratingChart(board.history, colours(board.rows), chart.clientWidth));
     fill(heat, el(".scrolls", heatMap(board.rows, board.head_to_head)));
