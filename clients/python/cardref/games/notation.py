@@ -11,7 +11,9 @@ from typing import ClassVar, NoReturn, Self
 class Notated:
     """There is one instance for each text, so `Card("R5") is Card("R5")`, and comparing is cheap."""
 
-    __slots__ = ("code", "text")
+    # Hashed by address, a set of cards would have another order in each process, and a bot that walks one
+    # would not repeat. Each value holds a built-in method for its hash, which is far quicker than a `def`.
+    __slots__ = ("__hash__", "code", "text")
 
     text: str
     code: int
@@ -35,7 +37,8 @@ class Notated:
     @classmethod
     def _define(cls, text: str, **fields: object) -> Self:
         value = object.__new__(cls)
-        for name, field in {"text": text, "code": len(cls._known), **fields}.items():
+        code = len(cls._known)
+        for name, field in {"text": text, "code": code, "__hash__": code.conjugate, **fields}.items():
             object.__setattr__(value, name, field)
         cls._known[text] = value
         return value
