@@ -6,7 +6,7 @@ GENERATED ?= clients/python
 # Every bot is a process, and without cached bytecode each would compile the project again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint generate generate-python bench
+.PHONY: demo test lint generate generate-python check-generated-python protocol-image bench
 
 # Plays both games between bot processes.
 demo: .venv/.run
@@ -22,6 +22,7 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/buf lint proto
+	$(BIN)/buf breaking proto --against proto/released.binpb
 	$(BIN)/buf format --diff --exit-code proto
 
 # Rewrites the committed code that is generated from proto/.
@@ -30,6 +31,15 @@ generate: generate-python
 generate-python: .venv/.dev
 	$(BIN)/python -m grpc_tools.protoc -I proto --python_out=$(GENERATED) --pyi_out=$(GENERATED) \
 		--grpc_python_out=$(GENERATED) $(PROTOS)
+
+check-generated-python: .venv/.dev
+	fresh=$$(mktemp -d) && trap 'rm -r "$$fresh"' EXIT && $(MAKE) --silent generate-python GENERATED="$$fresh" && \
+	{ diff -r -x __pycache__ -x __init__.py "$$fresh/cardref/v1" clients/python/cardref/v1 || \
+		{ echo "clients/python/cardref/v1 is out of date: run make generate"; exit 1; }; }
+
+# Fixes the protocol as it stands as the one that `make lint` forbids breaking. Run it for each release.
+protocol-image: .venv/.dev
+	$(BIN)/buf build proto --exclude-source-info --output proto/released.binpb
 
 bench: .venv/.bench
 	$(BIN)/python -m tests.benchmarks $(ONLY)
@@ -42,7 +52,16 @@ $(BIN)/python:
 	$(BIN)/pip install --quiet --editable .
 	@touch $@
 
-.venv/.dev .venv/.bench: .venv/.%: pyproject.toml | $(BIN)/python
+.venv/.dev .venv/.check-generated-python: .venv/.dev
+	fresh=$$(mktemp -d) && trap 'rm -r "$$fresh"' EXIT && $(MAKE) --silent generate-python GENERATED="$$fresh" && \
+	{ diff -r -x __pycache__ -x __init__.py "$$fresh/cardref/v1" clients/python/cardref/v1 || \
+		{ echo "clients/python/cardref/v1 is out of date: run make generate"; exit 1; }; }
+
+# Fixes the protocol as it stands as the one that `make lint` forbids breaking. Run it for each release.
+protocol-image: .venv/.dev
+	$(BIN)/buf build proto --exclude-source-info --output proto/released.binpb
+
+bench: .venv/.%: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --editable '.[$*]'
 	@touch $@ .venv/.run
 
