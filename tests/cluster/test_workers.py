@@ -4,9 +4,15 @@ import sys
 import psutil
 import pytest
 
-from tests.harness.cli import by_bot, misbehaving
+from cardref_server.arena import entry
+from cardref_server.cluster.messages import Brief
+from cardref_server.cluster.worker import find_bots
+from cardref_server.errors import UsageError
+from cardref_server.store.runs import StoredRun
+from cardref_server.tournament.file import parse
+from tests.harness.cli import Cardref, by_bot, misbehaving
 from tests.harness.postgres import free_port
-from tests.harness.scraping import Scrape
+from tests.harness.scraping import Scrape, wait_for_scrape
 from tests.harness.tournaments import GATED_BOT, tournament_file
 from tests.harness.waiting import wait_for
 
@@ -16,6 +22,14 @@ MATCHES = 40
 CUP = tournament_file(
     {"a": "gated.py", "b": "random"}, format="swiss", series=20, matches=MATCHES, concurrency=2, seed="s"
 )
+
+
+@pytest.fixture(scope="module")
+def alone(tmp_path_factory):
+    """The cup's report when it is played without workers."""
+    with Cardref(tmp_path_factory.mktemp("alone")) as cardref:
+        cardref.write("gated.py", GATED_BOT)
+        return cardref.json("tournament", "run", cardref.write("cup.toml", CUP))
 
 
 def outcome(report):
@@ -37,11 +51,10 @@ def have_ended(processes):
     return not any(map(runs, processes))
 
 
-def check_a_killed_worker_changes_nothing(cardref, flags, victim):
+def check_a_killed_worker_changes_nothing(cardref, alone, flags, victim):
     """`victim` picks a process to kill, while both workers hold matches that cannot end."""
     cardref.write("gated.py", GATED_BOT)
     cardref.write("cup.toml", CUP)
-    alone = cardref.json("tournament", "run", "cup.toml", "--db", "alone.db")
     hold = cardref.folder / cardref.write("hold", "")
     running = cardref.start("tournament", "run", "cup.toml", "--json", "--metrics", "127.0.0.1:0", *flags)
     metrics = running.wait_for_log("listening")["metrics"]
@@ -51,8 +64,7 @@ def check_a_killed_worker_changes_nothing(cardref, flags, victim):
         held = scrape("cardref_workers") == 2 and scrape("cardref_tournament_running_matches") == 4
         return held and 12 <= scrape("cardref_matches_total") == cardref.stored()
 
-    wait_for(lambda: cardref.stored() >= 12)
-    wait_for(both_are_held)
+    wait_for_scrape(both_are_held, "both workers to be held")
     killed = victim(running)
     orphans = killed.children(recursive=True)
     killed.kill()
@@ -64,11 +76,13 @@ def check_a_killed_worker_changes_nothing(cardref, flags, victim):
     wait_for(lambda: have_ended(orphans), "the end of its bots")
 
 
-def test_local_workers_give_the_same_standings_though_one_is_killed(cardref):
-    check_a_killed_worker_changes_nothing(cardref, ("--workers", 2), lambda running: workers_of(running)[0])
+def test_local_workers_give_the_same_standings_though_one_is_killed(cardref, alone):
+    check_a_killed_worker_changes_nothing(
+        cardref, alone, ("--workers", 2), lambda running: workers_of(running)[0]
+    )
 
 
-def test_a_dask_cluster_gives_the_same_standings_though_a_worker_is_killed(cardref):
+def test_a_dask_cluster_gives_the_same_standings_though_a_worker_is_killed(cardref, alone):
     port = free_port()
     address = f"tcp://127.0.0.1:{port}"
     local = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
@@ -80,15 +94,16 @@ def test_a_dask_cluster_gives_the_same_standings_though_a_worker_is_killed(cardr
     ]
     wait_for(lambda: all("Registered to" in worker.stderr for worker in workers), "Dask")
     check_a_killed_worker_changes_nothing(
-        cardref, ("--scheduler", address), lambda _: psutil.Process(workers[0].pid)
+        cardref, alone, ("--scheduler", address), lambda _: psutil.Process(workers[0].pid)
     )
     assert have_ended(workers_of(workers[1]))
 
 
 def test_compare_reaches_the_same_verdict_on_a_worker(cardref):
     command = "compare", "greedy", "random", "--game", "uno-hearts", *ROUND, "--seed", 1, "--margin", 150
+    command += "--concurrency", 4
     alone, spread = cardref.json(*command), cardref.json(*command, "--workers", 1)
-    assert alone["matches"] < 1000
+    assert alone["verdict"] != "undecided"
     assert {key for key in alone if alone[key] != spread[key]} <= {"run", "seconds"}
 
 
@@ -105,6 +120,18 @@ def test_a_bot_that_does_not_start_on_a_worker_stops_the_run_with_its_output(car
     done = cardref("match", "cmd:sh -c 'echo no model; exit 4'", "random", "--workers", 1, status=1)
     assert "no model" in done.stderr
     assert done.stderr.splitlines()[-1].startswith("error: on worker 1, ")
+
+
+def test_a_worker_without_the_coordinators_folder_needs_the_same_files_in_its_own(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "gated.py").write_text(GATED_BOT)
+    spec = parse(CUP)
+    run = StoredRun("id", "tournament", "cup", {}, str(tmp_path / "elsewhere"), b"", "running", 0, 0)
+    brief = Brief(run, spec, entry.check_bots(spec, tmp_path), {}, tmp_path)
+    assert find_bots(brief) == tmp_path
+    (tmp_path / "gated.py").write_text(GATED_BOT + "# Newer.")
+    with pytest.raises(UsageError, match="bot a has other files"):
+        find_bots(brief)
 
 
 @pytest.mark.parametrize(

@@ -16,8 +16,7 @@ from cardref_server.rpc.authority import local_identity
 from tests.harness.cli import COMMAND, ROOT
 from tests.harness.postgres import free_port, running_postgres
 from tests.harness.programs import program
-from tests.harness.scraping import get
-from tests.harness.waiting import wait_for
+from tests.harness.scraping import get, wait_for_scrape
 
 DEPLOY = ROOT / "deploy"
 
@@ -120,10 +119,12 @@ def check_dashboard(prometheus):
     ]
     panels = [panel for panel in panels if panel["type"] != "row"]
     assert {panel["datasource"]["uid"] for panel in panels} == {source["uid"]}
-    wait_for(lambda: numbers(prometheus, "rate(cardref_bot_decisions_total[1m]) > 0"), "scraped matches")
+    wait_for_scrape(
+        lambda: numbers(prometheus, "rate(cardref_bot_decisions_total[1m]) > 0"), "scraped matches"
+    )
     for target in [target for panel in panels for target in panel["targets"]]:
         query = target["expr"].replace("$__rate_interval", "1m")
-        wait_for(lambda query=query: numbers(prometheus, query), query)
+        wait_for_scrape(lambda query=query: numbers(prometheus, query), query)
     # An alert about a metric that does not exist would never fire.
     for name in set(re.findall(r"cardref_\w+", (DEPLOY / "prometheus/alerts.yml").read_text())):
         assert numbers(prometheus, name), name

@@ -1,11 +1,12 @@
 """Reads a referee's metrics port."""
 
+import time
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, build_opener
 
 from prometheus_client.parser import text_string_to_metric_families
 
-from tests.harness.waiting import PATIENCE
+from tests.harness.waiting import PATIENCE, wait_for
 
 
 def get(url):
@@ -15,6 +16,11 @@ def get(url):
             return response.status, response.read().decode()
     except HTTPError as error:
         return error.code, error.read().decode()
+
+
+def wait_for_scrape(condition, what):
+    """As `wait_for`, but it asks less often, since each answer takes real work at both ends."""
+    return wait_for(lambda: condition() or time.sleep(0.5), what)
 
 
 class Scrape:

@@ -12,7 +12,7 @@ from cardref_server.telemetry.tally import Tally
 from tests.harness.cli import ROOT, Cardref
 from tests.harness.programs import program
 from tests.harness.raw import RawBot
-from tests.harness.scraping import Scrape
+from tests.harness.scraping import Scrape, wait_for_scrape
 from tests.harness.service import Service
 from tests.harness.tournaments import Organiser, register
 from tests.harness.waiting import wait_for
@@ -53,6 +53,7 @@ def service(tmp_path_factory):
         RawBot(service.address, "no such token").status()
         with pytest.raises(RpcError):
             Organiser(service, "not the admin token").get()
+        wait_for_scrape(lambda: Scrape(service.metrics)("cardref_refusals_total") >= 2, "the refusals")
         yield service
 
 

@@ -27,7 +27,8 @@ class DaskPool:
         self._address = address
         self._client: Any = None
         self._places: set[str] = set()
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)  # Its tracebacks repeat our errors.
+        for logger in ("distributed", "distributed.client"):  # Their tracebacks repeat our errors.
+            logging.getLogger(logger).setLevel(logging.CRITICAL)
 
     async def places(self) -> set[str]:
         try:

@@ -160,7 +160,7 @@ async def _receive(frames: Frames) -> bytes:
         raise LostError from None
 
 
-def _find_bots(brief: Brief) -> Path:
+def find_bots(brief: Brief) -> Path:
     """The coordinator's folder if this machine has it, and otherwise the working folder."""
     directory = Path(brief.run.directory) if Path(brief.run.directory).is_dir() else Path.cwd()
     for bot, files in entry.check_bots(brief.spec, directory).items():
@@ -170,7 +170,7 @@ def _find_bots(brief: Brief) -> Path:
 
 
 async def _work_on(frames: Frames, brief: Brief) -> Report:
-    stored = replace(brief.run, directory=str(_find_bots(brief)))
+    stored = replace(brief.run, directory=str(find_bots(brief)))
     with TemporaryDirectory(prefix="cardref-") as folder, Store(f"{folder}/scratch.db") as store:
         store.runs.update(store.runs.create(stored.kind, stored.name, {}, stored.directory), id=stored.id)
         store.database.folder = brief.store_folder
