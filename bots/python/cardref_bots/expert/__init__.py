@@ -14,9 +14,13 @@ from cardref_bots.expert.network import Choice, trained
 from cardref_bots.expert.uno_features import UnoReader
 
 _READERS: dict[str, type[UnoReader | HeartsReader]] = {"uno": UnoReader, "uno-hearts": HeartsReader}
+_NETWORKS = {game: trained(game) for game in _READERS}  # Loaded now, before any clock runs.
 
 
 class Expert(Bot):
+    version = "1"
+    """Raise it with any change to features or weights: a hash of this file alone would not notice."""
+
     def on_start(self, match: Match) -> None:
         self._game = match.game
         self._reader = _READERS[match.game](match)
@@ -27,4 +31,4 @@ class Expert(Bot):
 
     def pick(self, choice: Choice) -> int:
         # Rounding keeps a tie a tie, whatever order the processor adds in.
-        return int(trained(self._game).scores(choice).round(6).argmax())
+        return int(_NETWORKS[self._game].scores(choice).round(6).argmax())

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from importlib.resources import files
 from typing import Any
 
@@ -46,7 +45,6 @@ class Network:
         return (values @ weights + biases)[:, 0]
 
 
-@cache
 def trained(game: str) -> Network:
     layers = json.loads((files("cardref_bots.expert") / f"{game}.json").read_bytes())
     return Network([(np.array(layer["weights"]), np.array(layer["biases"])) for layer in layers])

@@ -13,6 +13,8 @@ from cardref_bots.greedy.uno_play import UnoPlayer
 
 
 class Greedy(Bot):
+    version = "1"
+
     def __init__(self) -> None:
         self._uno = UnoPlayer()
 
