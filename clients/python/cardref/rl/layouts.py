@@ -18,6 +18,7 @@ _SUIT = {suit: place for place, suit in enumerate(uno_hearts.Suit)}
 _UNO_PHASE = {phase: place for place, phase in enumerate(uno.Phase)}
 _HEARTS_PHASE = {phase: place for place, phase in enumerate(uno_hearts.Phase)}
 _RIGHT, _TURN = Direction.RIGHT, uno.Reason.TURN
+_NO_CARD = bytes(6)
 
 
 class UnoLayout:
@@ -93,31 +94,46 @@ class HeartsLayout:
         self._start_round()
 
     def _start_round(self) -> None:
-        self._remembered = bytearray(self.size)
-        self._lacks = [bytearray(4) for _ in range(self._seats)]
+        self._table = bytearray(self._SEATS)
+        self._by_seat = bytearray(self._seats * self._PER_SEAT)
+        """From seat 0. Keeping it up as events come is quicker than filling it each time."""
+        self._scores: tuple[int, ...] = ()
         self._led: uno_hearts.Suit | None = None
 
     def hear(self, event: Event) -> None:
+        by_seat, width = self._by_seat, self._PER_SEAT
         if type(event) is uno_hearts.Played:
-            self._remembered[self._GONE + event.card.code] = 1
-            self._led = self._led or event.suit
-            if event.card.suit is not self._led:
-                self._lacks[event.seat][_SUIT[self._led]] = 1
-            if event.card.suit is None:
-                self._lacks[event.seat][_SUIT[event.suit]] = 1
+            card, at, suit = event.card, event.seat * width, _SUIT[event.suit]
+            self._table[self._GONE + card.code] = 1
+            self._led = led = self._led or event.suit
+            if card.suit is not led:
+                by_seat[at + 3 + _SUIT[led]] = 1
+            if card.suit is None:
+                by_seat[at + 3 + suit] = by_seat[at + 12] = 1
+            by_seat[at + 7 + suit] = 1
+            by_seat[at + 11] = card.number
         elif type(event) is uno_hearts.Took:
             self._led = None
+            for at in range(0, len(by_seat), width):
+                by_seat[at + 7 : at + 13] = _NO_CARD
         elif type(event) is uno_hearts.Drew:
             for card in event.cards:
-                self._remembered[self._GONE + card.code] = 1
+                self._table[self._GONE + card.code] = 1
         elif type(event) is uno_hearts.Rotated:
             step = event.direction.step
-            self._lacks = self._lacks[-step:] + self._lacks[:-step]
+            for lacks in range(3, 7):
+                column = by_seat[lacks::width]
+                by_seat[lacks::width] = column[-step:] + column[:-step]
         elif type(event) is uno_hearts.RoundStarted:
             self._start_round()
 
     def encode(self, view: uno_hearts.View, observer: int) -> bytearray:
-        row = self._remembered.copy()
+        by_seat, width = self._by_seat, self._PER_SEAT
+        if view.scores != self._scores:
+            self._scores = view.scores
+            by_seat[1::width] = [min(100 * score // self._options.target, 255) for score in view.scores]
+        by_seat[2::width] = view.points
+        row = self._table + by_seat[observer * width :] + by_seat[: observer * width]
         for card in view.hand:
             row[card.code] = 1
         for card in view.given:
@@ -128,17 +144,7 @@ class HeartsLayout:
         row[self._COUNTS] = view.hearts_free
         row[self._COUNTS + 1] = view.draw_pile_size
         row[self._COUNTS + 2] = min(self._options.max_rounds - view.round, 255)
-        for seat, lacks in enumerate(self._lacks):
-            at = self._SEATS + (seat - observer) % self._seats * self._PER_SEAT
-            row[at] = seat == view.seat
-            row[at + 1] = min(100 * view.scores[seat] // self._options.target, 255)
-            row[at + 2] = view.points[seat]
-            row[at + 3 : at + 7] = lacks
-        for play in view.trick:
-            at = self._SEATS + (play.seat - observer) % self._seats * self._PER_SEAT
-            row[at + 7 + _SUIT[play.suit]] = 1
-            row[at + 11] = play.card.number
-            row[at + 12] = play.card.suit is None
+        row[self._SEATS + (view.seat - observer) % self._seats * width] = 1
         return row
 
 
