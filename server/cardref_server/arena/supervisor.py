@@ -14,6 +14,8 @@ from cardref_server.launch.program import Program
 from cardref_server.referee.link import Closure
 from cardref_server.referee.settings import ClockSettings
 
+SEE_OUTPUT = "see its output"
+
 _HELLO_POLL_SECONDS = 0.01
 _WATCH_SECONDS = 0.1
 _LEAST_TIME_TO_RECONNECT = 2.0
@@ -70,7 +72,7 @@ class Supervisor:
         while not self.entrant.links:
             if process.exited.done():
                 problem = f"exited with status {process.exited.result()} before it connected: "
-                remedy = "see its output" if self.output.total > printed else _HOW_TO_CONNECT
+                remedy = SEE_OUTPUT if self.output.total > printed else _HOW_TO_CONNECT
                 raise StartError(name, problem + remedy, self.last_words())
             if arena.now() > deadline and not self._on_terminal:
                 await process.kill()

@@ -9,7 +9,7 @@ from collections.abc import Awaitable, Callable, Collection, Iterable
 from pathlib import Path
 
 from cardref_server.arena.arena import Arena
-from cardref_server.arena.supervisor import StartError, Supervisor
+from cardref_server.arena.supervisor import SEE_OUTPUT, StartError, Supervisor
 from cardref_server.errors import CardrefError, UsageError
 from cardref_server.launch.building import BuildError, build, program_from
 from cardref_server.launch.fingerprint import fingerprint_of, version_from
@@ -20,6 +20,8 @@ from cardref_server.names import printable
 from cardref_server.store.runs import StoredRun
 from cardref_server.tournament.file import check_seed
 from cardref_server.tournament.spec import Spec
+
+_LONGEST_QUOTE = 300
 
 
 class Vetting:
@@ -85,6 +87,8 @@ class Vetting:
         output = self.outputs[name]
         if isinstance(error, BuildError):
             error = StartError(name, str(error), output.last_words())
+        elif isinstance(error, StartError):
+            error = _with_last_line(name, error)
         if isinstance(error, StartError):
             problem, self.broken[name] = f"it {error.problem}", error
         else:
@@ -156,3 +160,11 @@ class Vetting:
         # A .py file may import others, so it is left to say. Unless it does, its client sends the same hash.
         if bot.dir is not None or bot.run.startswith("cmd:"):
             supervisor.entrant.version = version_from(self.fingerprints[name])
+
+
+def _with_last_line(name: str, error: StartError) -> StartError:
+    """That is usually the cause. The bot has seen no card yet, so its words may go into a log."""
+    last = error.output.strip().rpartition("\n")[2].removeprefix("error: ")[:_LONGEST_QUOTE]
+    if not last or not error.problem.endswith(SEE_OUTPUT):
+        return error
+    return StartError(name, error.problem.removesuffix(SEE_OUTPUT) + printable(last), error.output)
