@@ -41,6 +41,7 @@ Workers = Annotated[
 Scheduler = Annotated[
     str | None, typer.Option("--scheduler", metavar="ADDRESS", help="Play on the workers of a Dask cluster.")
 ]
+Sandbox = Annotated[bool, typer.Option("--sandbox", help="Run launched bots under bubblewrap.")]
 
 Listen = Annotated[str, typer.Option("--listen", metavar="HOST:PORT", help="Where remote bots dial in.")]
 Tls = Annotated[

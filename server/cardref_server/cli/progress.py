@@ -8,6 +8,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
 from cardref_server.arena.run import Run
+from cardref_server.tournament.formats import known_total
 
 _REFRESH_SECONDS = 0.1
 _MOST_NAMES = 3
@@ -33,9 +34,10 @@ async def play_with_progress(run: Run) -> None:
 
 
 async def _draw(progress: Progress, run: Run) -> None:
-    bar = progress.add_task("", total=run.schedule.total)
+    bar = progress.add_task("", total=None)
     while True:
-        progress.update(bar, description=_doing(run), completed=run.done, refresh=True)
+        total = known_total(run.spec, run.schedule)
+        progress.update(bar, description=_doing(run), total=total, completed=run.done, refresh=True)
         await asyncio.sleep(_REFRESH_SECONDS)
 
 
@@ -43,7 +45,10 @@ def _doing(run: Run) -> str:
     if run.workers:
         return f"{run.spec.game} matches" if run.started.is_set() else "waiting for the workers"
     entrants = [each.entrant for each in run.crew.supervisors.values()] + list(run.roster.entrants.values())
-    away = sorted({e.name for e in entrants if not e.links}.difference(run.roster.out))
+    if not run.started.is_set() and (run.crew.in_shifts or not entrants):
+        return "building and trying the bots"
+    resting = run.crew.supervisors if run.crew.in_shifts else ()
+    away = sorted({e.name for e in entrants if not e.links}.difference(run.roster.out, resting))
     if not away or run.spec.open:
         return f"{run.spec.game} matches"
     more = f" and {len(away) - _MOST_NAMES} more" if len(away) > _MOST_NAMES else ""

@@ -9,6 +9,7 @@ import structlog
 
 from cardref_server.arena import entry
 from cardref_server.arena.run import Run, Workers
+from cardref_server.cli.lobby import play_on_word
 from cardref_server.cli.monitoring import exporting_metrics
 from cardref_server.cli.progress import play_with_progress
 from cardref_server.cli.spreading import sum_up_workers
@@ -53,7 +54,7 @@ async def play_tournament(
                 else {}
             )
             _log.info("listening", address=server.address, metrics=metrics, tls=bool(identity), **private)
-        await play_with_progress(run)
+        await play_on_word(run, play_with_progress)
         troubles.sum_up()
         sum_up_workers(run)
         return run.stored

@@ -19,7 +19,6 @@ from cardref_server.arena.director import Director
 from cardref_server.errors import UsageError
 from cardref_server.names import printable
 from cardref_server.rpc.access import Access
-from cardref_server.rpc.entrant_service import EntrantService
 from cardref_server.rpc.paging import page_of
 from cardref_server.rpc.statuses import Context, errors_as_statuses
 from cardref_server.rpc.tournament_messages import match_message, ruling_message, standings_message
@@ -50,7 +49,6 @@ class TournamentService:
             for method in _SERVICE.methods
         }
         server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(_SERVICE.full_name, handlers)])
-        EntrantService().add_to(server, arena, access)
         return str(_SERVICE.full_name)
 
     def _guarded(self, call: Callable[[Any], Awaitable[Any]]) -> Callable[[Any, Context], Awaitable[Any]]:

@@ -45,6 +45,7 @@ def command(
     move_time: options.MoveTime = _CLOCK.move_time,
     time_bank: options.TimeBank = _CLOCK.time_bank,
     startup_time: options.StartupTime = _CLOCK.startup_time,
+    sandbox: options.Sandbox = False,
     workers: options.Workers = None,
     scheduler: options.Scheduler = None,
     as_json: options.Json = False,
@@ -70,6 +71,7 @@ def command(
         seed=seed,
         duplicate=True,
         concurrency=concurrency,
+        sandbox=sandbox,
         options=game_options,
         clock=options.from_flags(
             ClockSettings, move_time=move_time, time_bank=time_bank, startup_time=startup_time

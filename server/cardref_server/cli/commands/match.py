@@ -46,6 +46,7 @@ def command(
     debug: Annotated[
         str | None, typer.Option(metavar="BOT", help="Play one untimed match with this bot on the terminal.")
     ] = None,
+    sandbox: options.Sandbox = False,
     workers: options.Workers = None,
     scheduler: options.Scheduler = None,
     as_json: options.Json = False,
@@ -68,6 +69,7 @@ def command(
         matches=matches,
         seed=seed,
         concurrency=concurrency,
+        sandbox=sandbox,
         options=options.checked_options(game, len(sources), option),
         clock=clock.model_copy(update={"timed": False, "max_restarts": 0}) if debugged else clock,
         bots={name: BotSpec(run=source) for name, source in sources.items()},

@@ -15,6 +15,7 @@ from cardref_server.cli.monitoring import exporting_metrics, metrics_at
 from cardref_server.cli.pages import serving_page
 from cardref_server.cli.running import run_loop
 from cardref_server.rpc.access import admin_token_from_environment
+from cardref_server.rpc.entrant_service import EntrantService
 from cardref_server.rpc.listening import DEFAULT_ADDRESS, Listening, listening_at
 from cardref_server.rpc.server import referee_server
 from cardref_server.rpc.spectator_service import SpectatorService
@@ -69,7 +70,7 @@ async def _serve(
     stop: asyncio.Event,
 ) -> None:
     tournaments, limits = TournamentService(), gallery.limits
-    services = [tournaments.add_to, SpectatorService(gallery).add_to]
+    services = [tournaments.add_to, EntrantService().add_to, SpectatorService(gallery).add_to]
     async with (
         referee_server(
             store, limits, listening, admin_token=admin_token, services=services, lasting=True

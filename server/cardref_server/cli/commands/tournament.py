@@ -22,7 +22,7 @@ from cardref_server.rpc.listening import DEFAULT_ADDRESS, listening_at
 from cardref_server.rpc.tournament_messages import summary_from
 from cardref_server.store import Store
 from cardref_server.telemetry.logs import configure_logs
-from cardref_server.tournament.file import MAX_FILE_BYTES, decode, parse
+from cardref_server.tournament.file import MAX_FILE_BYTES, decode
 from cardref_server.tournament.template import TEMPLATE
 
 app = typer.Typer(
@@ -56,13 +56,16 @@ def run(
     tls_key: options.TlsKey = None,
     insecure: options.Insecure = False,
     metrics: options.Metrics = "off",
+    sandbox: options.Sandbox = False,
     workers: options.Workers = None,
     scheduler: options.Scheduler = None,
     as_json: options.Json = False,
     db: options.Db = options.DEFAULT_DB,
 ) -> None:
     """Play a tournament on a private referee, or resume it."""
-    spec, directory = parse(_read(file)), file.absolute().parent
+    directory = file.absolute().parent
+    spec = entry.read(_read(file), directory)
+    spec = spec.model_copy(update={"sandbox": sandbox or spec.sandbox})
     entry.check_bots(spec, directory)
     scraped, coordinator = metrics_at(metrics), coordinator_for(spec, workers, scheduler)
     if dry_run:

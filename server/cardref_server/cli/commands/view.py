@@ -16,10 +16,12 @@ from cardref_server.cli import options, records
 from cardref_server.cli.pages import ANY_LOCAL_PORT, PageAddress, open_in_browser, serving_page
 from cardref_server.cli.running import run_loop
 from cardref_server.errors import NotFoundError, UsageError
+from cardref_server.rpc.access import admin_token_from_environment
 from cardref_server.rpc.listening import Listening, listening_at
 from cardref_server.store import Store
 from cardref_server.store.browsing import Browsing
 from cardref_server.store.export import read_export
+from cardref_server.store.tokens import token_hash
 from cardref_server.telemetry.logs import configure_logs
 from cardref_server.web.gallery import Gallery, ServiceLimits
 from cardref_server.web.site import site
@@ -48,6 +50,8 @@ def command(
     with Store(db, create=False) as store, Gallery(store, ServiceLimits()) as gallery:
         if match is not None and Browsing(store.database).match(match) is None:
             raise NotFoundError(f"there is no match {match[:80]!r}: `cardref replay` lists them")
+        if admin_token := admin_token_from_environment():
+            gallery.admin = token_hash(admin_token)
         at = listening_at(listen, tls, tls_key, insecure, store.database.folder)
         _show(site(gallery), at, "/" if match is None else f"/matches/{quote(match)}")
 
