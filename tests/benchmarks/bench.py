@@ -1,22 +1,17 @@
 """What each part of the benchmark is given: the command, rlcard's speeds in this run, and the report."""
 
 import random
-import statistics
 import time
-from functools import cached_property
 
 import psutil
 
 
-def median_rate(play, repeats=5, seconds=0.6):
+def rate(play, seconds):
     """`play` does a little work and returns how many decisions it was."""
-    rates = []
-    for _ in range(repeats):
-        decisions, start = 0, time.perf_counter()
-        while (spent := time.perf_counter() - start) < seconds:
-            decisions += play()
-        rates.append(decisions / spent)
-    return statistics.median(rates)
+    decisions, start = 0, time.perf_counter()
+    while (spent := time.perf_counter() - start) < seconds:
+        decisions += play()
+    return decisions / spent
 
 
 def peak_megabytes(running):
@@ -46,39 +41,55 @@ class Bench:
         figure = f"{value:,.0f}" if value >= 100 or value == int(value) else f"{value:.2f}"
         print(f"  {what:<56}{figure:>10} {unit:<14}{target:<22}{note}".rstrip(), flush=True)
 
-    @cached_property
-    def rlcard_step_rate(self):
-        """Decisions a second in rlcard's raw game loop, with four players choosing at random."""
-        from rlcard.games.uno.game import UnoGame
+    def race(self, what, play, baseline, *, at_least):
+        """For work in this process. A shared machine's speed drifts, so the two take turns, 15 each."""
+        rival = BASELINES[baseline]()
+        pairs = [(rate(play, 0.15), rate(rival, 0.15)) for _ in range(15)]
+        ours, theirs = sorted(pairs, key=lambda pair: pair[0] / pair[1])[len(pairs) // 2]
+        self._compare(what, ours, theirs, baseline, at_least)
 
-        game, choice = UnoGame(num_players=4), random.Random(1).choice
+    def race_command(self, what, measure, *, at_least):
+        """`measure` runs a command and returns its decisions a second. rlcard is timed before and after."""
+        rival = BASELINES["env.run"]()
+        before, ours, after = rate(rival, 3), measure(), rate(rival, 3)
+        self._compare(what, ours, (before + after) / 2, "env.run", at_least)
 
-        def play():
-            state, _ = game.init_game()
-            decisions = 0
-            while not game.is_over():
-                state, _ = game.step(choice(state["legal_actions"]))
-                decisions += 1
-            return decisions
+    def _compare(self, what, ours, theirs, baseline, at_least):
+        note = f"{ours:,.0f} against {theirs:,.0f} decisions/s"
+        self.report(what, ours / theirs, f"x {baseline}", at_least=at_least, note=note)
 
-        rate = median_rate(play)
-        self.report("rlcard's game.step loop", rate, "decisions/s")
-        return rate
 
-    @cached_property
-    def rlcard_run_rate(self):
-        """Decisions a second in rlcard's `env.run`, with its own random agents."""
-        import rlcard
-        from rlcard.agents.random_agent import RandomAgent
+def _rlcard_steps():
+    """rlcard's raw game loop, with four players choosing at random."""
+    from rlcard.games.uno.game import UnoGame
 
-        env = rlcard.make("uno", config={"seed": 1})
-        env.set_agents([RandomAgent(env.num_actions) for _ in range(env.num_players)])
+    game, choice = UnoGame(num_players=4), random.Random(1).choice
 
-        def play():
-            before = env.timestep
-            env.run(is_training=True)  # The quicker of its two modes.
-            return env.timestep - before
+    def play():
+        state, _ = game.init_game()
+        decisions = 0
+        while not game.is_over():
+            state, _ = game.step(choice(state["legal_actions"]))
+            decisions += 1
+        return decisions
 
-        rate = median_rate(play)
-        self.report("rlcard's env.run", rate, "decisions/s")
-        return rate
+    return play
+
+
+def _rlcard_runs():
+    """rlcard's `env.run`, with its own random agents."""
+    import rlcard
+    from rlcard.agents.random_agent import RandomAgent
+
+    env = rlcard.make("uno", config={"seed": 1})
+    env.set_agents([RandomAgent(env.num_actions) for _ in range(env.num_players)])
+
+    def play():
+        before = env.timestep
+        env.run(is_training=True)  # This mode does no more work than the other.
+        return env.timestep - before
+
+    return play
+
+
+BASELINES = {"game.step": _rlcard_steps, "env.run": _rlcard_runs}

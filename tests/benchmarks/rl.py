@@ -3,14 +3,11 @@
 import random
 
 from cardref.games import GAMES
-from tests.benchmarks.bench import median_rate
 
 
 def run(bench):
-    baseline = bench.rlcard_run_rate
     for game in GAMES:
-        rate = median_rate(_player(game))
-        bench.report(game, rate / baseline, "x env.run", at_least=3, note=f"{rate:,.0f} decisions/s")
+        bench.race(game, _player(game), "env.run", at_least=3)
 
 
 def _player(game):

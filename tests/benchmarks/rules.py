@@ -3,14 +3,11 @@
 import random
 
 from cardref.games import GAMES
-from tests.benchmarks.bench import median_rate
 
 
 def run(bench):
-    baseline = bench.rlcard_step_rate
     for game in GAMES.values():
-        rate = median_rate(_player(game))
-        bench.report(game.name, rate / baseline, "x game.step", at_least=3, note=f"{rate:,.0f} decisions/s")
+        bench.race(game.name, _player(game), "game.step", at_least=3)
 
 
 def _player(game):

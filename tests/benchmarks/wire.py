@@ -1,6 +1,7 @@
 """`cardref match` between four `random` processes, with clocks and the store on."""
 
 import statistics
+from functools import partial
 
 FOUR = ["random"] * 4
 
@@ -11,12 +12,15 @@ def rate_of(bench, *arguments):
     return report["decisions"] / report["seconds"]
 
 
-def run(bench):
-    baseline = bench.rlcard_run_rate
+def race(bench, who, bots, at_least):
     for game, matches in (("uno", 768), ("uno-hearts", 1024)):
-        rate = rate_of(bench, *FOUR, "--game", game, "--matches", matches, "--concurrency", 256)
-        note = f"{rate:,.0f} decisions/s"
-        bench.report(f"{game}, 256 matches at once", rate / baseline, "x env.run", at_least=2, note=note)
+        flags = "--game", game, "--matches", matches, "--concurrency", 256
+        measure = partial(rate_of, bench, *bots, *flags)
+        bench.race_command(f"{game}, {who}, 256 matches at once", measure, at_least=at_least)
+
+
+def run(bench):
+    race(bench, "Python bots", FOUR, at_least=2)
     alone = statistics.median(1000 / rate_of(bench, *FOUR, "--seed", seed) for seed in range(7))
     bench.report("one match alone, median of 7", alone, "ms a decision", under=1)
     cardref = bench.cardref

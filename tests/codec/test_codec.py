@@ -19,8 +19,7 @@ OPTIONS = {
 
 def parsed_turn(codec, events, view, legal, seat):
     heard = b"".join(
-        private if witness == seat else public
-        for public, witness, private in map(codec.heard.__getitem__, events)
+        private if witness == seat else public for public, witness, private in map(codec.heard, events)
     )
     encoded = codec.encode_turn(heard, view, legal)
     turn = pb.Turn.FromString(encoded)
@@ -83,13 +82,13 @@ def test_a_turn_reads_as_the_proto_file_says():
 def test_an_event_from_a_later_referee_is_skipped():
     codec = CODECS["uno"]
     unknown = b"\x0a\x03\xfa\x06\x00"
-    parsed = pb.MatchEnd.FromString(codec.encode_events(unknown + codec.heard[uno.Passed(1)][0]))
+    parsed = pb.MatchEnd.FromString(codec.encode_events(unknown + codec.heard(uno.Passed(1))[0]))
     assert codec.decode_events(parsed.uno) == (uno.Passed(1),)
 
 
 def test_runs_of_fields_are_cut_between_fields():
     codec = CODECS["uno"]
-    fields = [codec.heard[uno.Dealt(0, size, uno.DECK[:size])][2] for size in (1, 60, 2, 108, 3)]
+    fields = [codec.heard(uno.Dealt(0, size, uno.DECK[:size]))[2] for size in (1, 60, 2, 108, 3)]
     runs = split_fields(b"".join(fields), 100)
     assert runs == [fields[0] + fields[1], fields[2] + fields[3], fields[4]]
 

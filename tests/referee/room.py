@@ -64,6 +64,8 @@ class Room:
         self.records = []
         self.prompt = []
         """Streams that answer every turn at once, with the first action."""
+        self.ticks = True
+        """Whether a tick follows each flush, so that no batch waits to fill up."""
         self._finished = []
         self._tables = 0
         self._settling = False
@@ -123,6 +125,9 @@ class Room:
                 self.records.append(table.record(0, 0))
                 self.referee.close_table(table, self.records[-1], self.now)
             self.referee.flush(self.now)
+            if self.ticks:
+                self.referee.tick(self.now)
+                self.referee.flush(self.now)
             for stream in self.prompt:
                 if stream.pending:
                     stream.answer(*stream.pending.values())

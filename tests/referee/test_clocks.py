@@ -69,6 +69,19 @@ def test_a_serial_stream_gets_no_turn_until_it_has_answered_all(room, bot, other
     assert len(bot.messages) == messages + 1
 
 
+def test_a_busy_streams_small_batch_waits_off_the_clock_until_the_next_tick(room, bot):
+    rival = room.connect("rival")
+    room.open(bot, rival, count=100)
+    bot.answer(*bot.pending.values())
+    while bot.pending:
+        bot.answer(*bot.pending.values())
+    room.ticks = False
+    rival.answer(*list(rival.pending.values())[:10])
+    assert (bot.pending, bot.link.running) == ({}, {})
+    room.wait(0.1)
+    assert 0 < len(bot.pending) <= 10
+
+
 @pytest.mark.parametrize("matches", [1, 7, 100])
 def test_playing_many_matches_costs_a_serial_bot_no_time(room, bot, other, matches):
     room.open(bot, other, count=matches, time_bank=0.0)

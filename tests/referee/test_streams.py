@@ -86,18 +86,17 @@ def test_a_bot_that_was_away_hears_why_it_lost(room, bot, other):
 
 def test_a_long_history_comes_whole_in_messages_of_at_most_a_mebibyte(room, bot, other):
     table = room.open(bot, other, options={"target": 1_000_000, "max_rounds": 10_000})
-    history = bytearray(table.seats[0].unheard)
     while (
         len(table.actions) < 60_000
     ):  # Behind the referee's back, for speed, and then back to the bot's turn.
         table.play(table.state.legal[0], 0)
     while table.state.seat != 0:
         table.play(table.state.legal[0], 0)
-    history += table.seats[0].unheard
+    history = table.take_events(table.seats[0])
     back = room.connect("bot")
     assert len(back.messages) > 1
     assert max(map(len, back.messages)) <= 1 << 20
-    later = list(type(bot.turn.uno).FromString(bytes(history)).events)
+    later = list(type(bot.turn.uno).FromString(history).events)
     assert events_of(back) == events_of(bot) + later
 
 

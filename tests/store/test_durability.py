@@ -109,13 +109,15 @@ def test_what_is_not_our_database_is_refused_and_left_alone(cardref):
 @pytest.mark.parametrize("database", sorted(FIXTURES.glob("*.db")), ids=lambda path: path.name)
 def test_every_released_database_opens_whole(cardref, database):
     shutil.copy(database, cardref.folder / "cardref.db")
-    assert cardref.json("verify") == {"matches": 12, "altered": []}
+    checked = cardref.json("verify")
+    assert (checked["matches"], checked["altered"]) == (12, [])
     matches = cardref.json("replay")["matches"]
     assert {match["game"] for match in matches} == {"uno", "uno-hearts"}
     assert {match["played"] for match in matches} == {True, False}
     assert [bot["name"] for bot in cardref.json("bot", "list")["bots"]] == ["visitor"]
     assert "KeyError" in cardref("logs", "raises_once").stdout
-    assert cardref.json("standings", "fixture")["matches"] == 4
+    standings = cardref.json("standings", "fixture")
+    assert (standings["matches"], [ruling["kind"] for ruling in standings["rulings"]]) == (3, ["void"])
     cardref("match", "random", "random", *ROUND)
 
 

@@ -10,6 +10,7 @@ from cardref_server.arena.arena import Arena
 from cardref_server.arena.run import Run
 from cardref_server.store.database import StoreError
 from cardref_server.telemetry.readings import Readings
+from cardref_server.tournament.formats import known_total
 
 _MEASURE_STORE_SECONDS = 10.0
 
@@ -44,8 +45,8 @@ class Gauges:
 def _read_run(run: Run, readings: Readings) -> None:
     name, roster = run.stored.name, run.roster
     readings.stored[name] = run.done
-    if run.schedule.total is not None:
-        readings.scheduled[name] = run.schedule.total
+    if (total := known_total(run.spec, run.schedule)) is not None:
+        readings.scheduled[name] = total
     readings.running[name] = len(run.tables)
     readings.paused[name] = int(run.paused)
     readings.stopped[name] = 0

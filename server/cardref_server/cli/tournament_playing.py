@@ -12,7 +12,6 @@ from cardref_server.arena.run import Run, Workers
 from cardref_server.cli.lobby import play_on_word
 from cardref_server.cli.monitoring import exporting_metrics
 from cardref_server.cli.progress import play_with_progress
-from cardref_server.cli.spreading import sum_up_workers
 from cardref_server.cli.troubles import Troubles
 from cardref_server.rpc.listening import Listening
 from cardref_server.rpc.server import referee_server
@@ -56,5 +55,4 @@ async def play_tournament(
             _log.info("listening", address=server.address, metrics=metrics, tls=bool(identity), **private)
         await play_on_word(run, play_with_progress)
         troubles.sum_up()
-        sum_up_workers(run)
         return run.stored

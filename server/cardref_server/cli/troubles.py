@@ -6,7 +6,11 @@ import sys
 
 from cardref_server.arena.run import Run
 from cardref_server.cli.running import show_output
+from cardref_server.cluster.coordinator import Coordinator
 from cardref_server.referee.record import FAULTS, IncidentKind, MatchRecord
+
+_LINES_SHOWN = 12
+_BYTES_SHOWN = 3000
 
 
 class Troubles:
@@ -25,19 +29,23 @@ class Troubles:
                 show_output(self._run.roster.entrants[bot].last_error.partition("\n")[2])
 
     def sum_up(self) -> None:
-        withdrawn = self._run.roster.withdrawn
-        if excluded := len(self._run.spec.excluded):
+        run = self._run
+        if excluded := len(run.spec.excluded):
             _warn(f"broken bots were left out ({excluded} in all): `cardref logs NAME` has each one's report")
-        for bot, supervisor in self._run.crew.supervisors.items():
-            if bot in withdrawn:
-                _warn(f"bot {bot} was withdrawn and forfeited its other matches: {withdrawn[bot]}")
-            elif supervisor.restarts:
-                _warn(
-                    f"bot {bot} was restarted ({len(supervisor.restarts)} in all): {supervisor.restarts[0]}"
-                )
-            else:
-                continue
-            show_output("\n".join(supervisor.last_words().splitlines()[-12:]))
+        for bot, supervisor in run.crew.supervisors.items():
+            self._sum_up_bot(bot, supervisor.restarts, supervisor.output.tail())
+        if isinstance(coordinator := run.workers, Coordinator):
+            for bot, restarts in coordinator.restarts.items():
+                self._sum_up_bot(bot, restarts, coordinator.output(bot))
+
+    def _sum_up_bot(self, bot: str, restarts: list[str], output: bytes) -> None:
+        if reason := self._run.roster.withdrawn.get(bot):
+            _warn(f"bot {bot} was withdrawn and forfeited its other matches: {reason}")
+        elif restarts:
+            _warn(f"bot {bot} was restarted ({len(restarts)} in all): {restarts[0]}")
+        else:
+            return
+        show_output("\n".join(output[-_BYTES_SHOWN:].decode(errors="replace").splitlines()[-_LINES_SHOWN:]))
 
 
 def _warn(message: str) -> None:

@@ -18,6 +18,10 @@ _MOST_ERROR_CHARACTERS = 300
 _MOST_TRACE_CHARACTERS = 8000
 _MOVES_PLAYED_OUT_AT_ONCE = 200
 _TABLES_PLAYED_OUT_AT_ONCE = 16
+_LEAST_SEATS_TO_GATHER = 64
+_FULL_SHARE = 0.9
+"""Of the turns that a link would have if its tables' turns were spread evenly over their seats."""
+_FULL_MESSAGE_BYTES = 64 << 10
 
 _NOTICES = {
     IncidentKind.TIMEOUT: pb.NOTICE_KIND_TIMEOUT,
@@ -97,6 +101,18 @@ class Play:
             if not table.over:
                 self.prompt(table)
 
+    def is_gathering(self, link: Link) -> bool:
+        """Whether a busy serial link's next message can wait to fill up, at most until the next tick.
+
+        A message costs both ends as much as some twenty decisions do.
+        """
+        seats = len(link.seats)
+        if link.parallel or seats < _LEAST_SEATS_TO_GATHER or link.queued > _FULL_MESSAGE_BYTES:
+            return False
+        if link.sent or not link.ready:
+            return True
+        return len(link.ready) * len(link.ready[0].table.seats) < _FULL_SHARE * seats
+
     def send_turns(self, link: Link, now: float) -> None:
         """Holding a serial link's turns back until it has answered the last ones makes the batches."""
         ready, sent, entrant = link.ready, link.sent, link.entrant
@@ -108,17 +124,15 @@ class Play:
             if not seat.turn_id:
                 seat.turn_id = entrant.last_turn_id = entrant.last_turn_id + 1
             sent[seat.turn_id] = seat
-            if seat.needs_history or len(seat.unheard) > updates.MOST_EVENT_BYTES:
-                link.queue(updates.turn(seat, self.take_events(seat), now))
-            else:
-                link.queue(updates.turn(seat, seat.unheard, now))
-                seat.unheard.clear()
+            link.queue(updates.turn(seat, self.take_events(seat), now))
 
     def take_events(self, seat: Seat) -> bytes:
         """The events for the seat's next turn or end. Those that do not fit go ahead of it."""
-        backlogs, events = updates.backlogs(seat, seat.table.take_events(seat))
-        for backlog in backlogs:
-            seat.link.queue(backlog)
+        events = seat.table.take_events(seat)
+        if len(events) > updates.MOST_EVENT_BYTES:
+            backlogs, events = updates.backlogs(seat, events)
+            for backlog in backlogs:
+                seat.link.queue(backlog)
         return events
 
     def fault(self, seat: Seat, kind: IncidentKind, problem: str, now: float) -> None:

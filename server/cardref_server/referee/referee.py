@@ -31,6 +31,9 @@ class Referee:
         self._version = version
         self._clocks = Clocks()
         self._play = Play(listener, self._clocks)
+        self._gathering: dict[Link, None] = {}
+        self._overdue: dict[Link, None] = {}
+        """Links that were still gathering at the last tick."""
 
     def connect(self, entrant: Entrant, message: bytes, now: float) -> Link:
         """Takes a stream's first message, or raises RefusedError. Pass the message to `receive` as well."""
@@ -117,6 +120,8 @@ class Referee:
 
     def tick(self, now: float) -> None:
         """Lets clocks and graces run out."""
+        self._overdue, self._gathering = self._gathering, {}
+        self._play.dirty |= self._overdue
         for link in self._clocks.ringing(now):
             for seat in [seat for seat in link.running if seat.deadline < now]:
                 self._time_out(seat, now)
@@ -140,6 +145,7 @@ class Referee:
         play = self._play
         play.play_out()
         links, play.dirty = play.dirty, {}
+        overdue, self._overdue = self._overdue, {}
         for link in links:
             if link.gone:
                 continue
@@ -147,6 +153,11 @@ class Referee:
                 link.outbox, link.queued = [], 0
                 self.close(link, Closure.LIMIT, self.limits.refusal("queue_bytes", "read the stream"), now)
                 continue
+            if link not in overdue and play.is_gathering(link):
+                self._gathering[link] = None
+                self._clocks.wind(link, now)
+                continue
+            self._gathering.pop(link, None)
             if link.ready:
                 play.send_turns(link, now)
             self._clocks.wind(link, now)

@@ -20,6 +20,8 @@ from cardref_server.referee.settings import ClockSettings
 if TYPE_CHECKING:
     from cardref_server.referee.link import Link
 
+_LONGEST_LOG = 64
+
 
 @dataclass(frozen=True, slots=True, repr=False)
 class Setup:
@@ -45,7 +47,7 @@ class Setup:
 
 class Seat:
     __slots__ = (
-        "bank", "bot", "decisions", "faults", "forfeited", "grace", "index", "lapsed", "link",
+        "bank", "bot", "cursor", "decisions", "faults", "forfeited", "grace", "index", "lapsed", "link",
         "needs_history", "since", "table", "think_time", "turn_head", "turn_id", "unheard", "version",
     )  # fmt: skip
 
@@ -66,8 +68,9 @@ class Seat:
         """The id of the pending turn, once that has been sent."""
         self.since: float | None = None
         """When the pending turn went on the clock."""
-        self.unheard = bytearray()
-        """The encoded events that the seat has not been sent."""
+        self.unheard: list[bytes] = []
+        self.cursor = 0
+        """The seat is still to be sent the events in `unheard`, and then the table's log from here on."""
         self.needs_history = False
         self.turn_head = b""
         """The encoded match, seat and clock of its turns, until the bank changes."""
@@ -95,7 +98,8 @@ class Table:
         self.over = False
         self.observer: Callable[[list[Event]], None] | None = None
         """Hears each move's events with nothing hidden."""
-        self._ears = [seat.unheard for seat in self.seats]
+        self._log: list[bytes] = []
+        """The latest events, encoded as the public hears them."""
         self.state, self.opening = self.begin()
         self._tell(self.opening)
 
@@ -113,10 +117,14 @@ class Table:
 
     def take_events(self, seat: Seat) -> bytes:
         """What the seat is to hear next."""
-        events = self._history(seat.index) if seat.needs_history else bytes(seat.unheard)
-        seat.needs_history = False
-        seat.unheard.clear()
-        return events
+        events = self._log[seat.cursor :]
+        seat.cursor = len(self._log)
+        if seat.unheard:
+            events, seat.unheard = seat.unheard + events, []
+        if seat.needs_history:
+            seat.needs_history = False
+            return self._history(seat.index)
+        return b"".join(events)
 
     def record(self, started_ms: int, ended_ms: int) -> MatchRecord:
         setup, state = self.setup, self.state
@@ -152,16 +160,19 @@ class Table:
         self.seats = []
 
     def _tell(self, events: list[Event]) -> None:
-        heard, ears = self.codec.heard, self._ears
+        heard, log = self.codec.heard, self._log
         for event in events:
-            public, witness, private = heard[event]
-            if witness < 0:
-                for ear in ears:
-                    ear += public
-            else:
-                own = ears[witness]
-                for ear in ears:
-                    ear += private if ear is own else public
+            public, witness, private = heard(event)
+            if witness >= 0:
+                seat = self.seats[witness]
+                seat.unheard += (*log[seat.cursor :], private)
+                seat.cursor = len(log) + 1
+            log.append(public)
+        if len(log) > _LONGEST_LOG:
+            for seat in self.seats:
+                seat.unheard += log[seat.cursor :]
+                seat.cursor = 0
+            log.clear()
 
     def _history(self, seat: int) -> bytes:
         """Playing the match again now and then is cheaper than keeping every match's events."""
@@ -169,7 +180,7 @@ class Table:
         actions = self.setup.game.action.all()
         for code in self.actions:
             events += state.apply(actions[code])
-        shares = map(self.codec.heard.__getitem__, events)
+        shares = map(self.codec.heard, events)
         return b"".join(private if witness == seat else public for public, witness, private in shares)
 
 

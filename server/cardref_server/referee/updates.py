@@ -43,7 +43,7 @@ def start(seat: Seat, *, resumed: bool = False) -> bytes:
     return _update("start", message.SerializeToString() + table.codec.encode_options(setup.options))
 
 
-def turn(seat: Seat, events: bytes | bytearray, now: float) -> bytes:
+def turn(seat: Seat, events: bytes, now: float) -> bytes:
     table = seat.table
     state = table.state
     if seat.since is not None:
@@ -60,8 +60,6 @@ def turn(seat: Seat, events: bytes | bytearray, now: float) -> bytes:
 
 def backlogs(seat: Seat, events: bytes) -> tuple[list[bytes], bytes]:
     """Updates for the events that would make a turn or an end too long, and the events that are left."""
-    if len(events) <= MOST_EVENT_BYTES:
-        return [], events
     *early, last = split_fields(events, MOST_EVENT_BYTES)
     head = pb.Backlog(match_id=seat.table.setup.id, seat=seat.index).SerializeToString()
     return [_update("backlog", head + seat.table.codec.encode_events(part)) for part in early], last

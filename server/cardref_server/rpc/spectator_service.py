@@ -80,7 +80,7 @@ def _start(showing: Showing, codec: GameCodec) -> bytes:
 
 def _move(codec: GameCodec, step: Step) -> bytes:
     """A watched move has the field numbers of a turn, so the codec serves. It hides nothing more."""
-    events = b"".join(codec.heard[event][2] for event in step.events)
+    events = b"".join(codec.heard(event)[2] for event in step.events)
     body = pb.WatchedMove(number=step.move).SerializeToString() + codec.encode_turn(events, step.view, ())
     return _MOVE[len(body)] + body
 

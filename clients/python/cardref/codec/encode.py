@@ -7,9 +7,9 @@ are written here; protobuf itself serialises everything else.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from enum import Enum
-from operator import attrgetter, getitem
+from operator import attrgetter, call
 from typing import Any, TypeVar, cast
 
 from google.protobuf.descriptor import Descriptor, EnumDescriptor, FieldDescriptor
@@ -49,11 +49,11 @@ def headers(field: FieldDescriptor) -> Memo[int, bytes]:
 def message_encoder(message: Descriptor) -> Callable[[Any], bytes]:
     fields = [field_encoder(field) for field in message.fields]
     if len(fields) == 1 and message.fields[0].is_repeated:
-        return fields[0].__getitem__  # It only wraps a list inside a list.
+        return fields[0]  # It only wraps a list inside a list.
     read = attrgetter(*(field.name for field in message.fields))
     if len(fields) == 1:
-        return lambda value: fields[0][read(value)]
-    return lambda value: b"".join(map(getitem, fields, read(value)))
+        return lambda value: fields[0](read(value))
+    return lambda value: b"".join(map(call, fields, read(value)))
 
 
 def nested_encoder(field: FieldDescriptor) -> Callable[[Any], bytes]:
@@ -70,23 +70,15 @@ def nested_encoder(field: FieldDescriptor) -> Callable[[Any], bytes]:
     return nest
 
 
-class _Repeated:
-    def __init__(self, one: Memo[Any, bytes]) -> None:
-        self._one = one.__getitem__
-
-    def __getitem__(self, values: Iterable[Any]) -> bytes:
-        return b"".join(map(self._one, values))
-
-
-def field_encoder(field: FieldDescriptor) -> Memo[Any, bytes] | _Repeated:
-    """Index it with a value to get the field's bytes."""
+def field_encoder(field: FieldDescriptor) -> Callable[[Any], bytes]:
+    """From a value to the field's bytes."""
     if field.message_type is not None:
-        one: Memo[Any, bytes] = Memo(nested_encoder(field))
-        return _Repeated(one) if field.is_repeated else one
+        one = Memo(nested_encoder(field)).__getitem__
+        return (lambda values: b"".join(map(one, values))) if field.is_repeated else one
     if field.is_repeated:
-        # Packed numbers, such as the sizes of the hands, come in too many combinations to be seen often.
+        # The sizes of the hands come in too many combinations to make a message for each.
         header, varint = headers(field), Memo(_varint).__getitem__
-        return Memo(lambda numbers: header[len(body := b"".join(map(varint, numbers)))] + body)
+        return Memo(lambda numbers: header[len(body := b"".join(map(varint, numbers)))] + body).__getitem__
     assert field.containing_type is not None
     holder = GetMessageClass(field.containing_type)
 
@@ -95,7 +87,7 @@ def field_encoder(field: FieldDescriptor) -> Memo[Any, bytes] | _Repeated:
             value = enum_number(field.enum_type, value)
         return holder(**{field.name: value}).SerializeToString()
 
-    return Memo(serialise)
+    return Memo(serialise).__getitem__
 
 
 def enum_number(enum: EnumDescriptor, member: Enum) -> int:

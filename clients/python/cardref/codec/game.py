@@ -9,7 +9,7 @@ from typing import Any
 from google.protobuf.descriptor import Descriptor, FieldDescriptor
 
 from cardref.codec.decode import Decoder, field_decoder, message_decoder
-from cardref.codec.encode import Memo, field_encoder, field_of, headers, message_encoder, nested_encoder
+from cardref.codec.encode import field_encoder, field_of, headers, message_encoder, nested_encoder
 from cardref.games.events import Event, PrivateEvent
 from cardref.games.game import Game
 from cardref.v1 import referee_pb2 as pb
@@ -25,11 +25,9 @@ class GameCodec:
         kinds = {getattr(values, k.name.title().replace("_", "")): k for k in _inside(events).fields}
 
         self.encode_options = nested_encoder(options)
-        self.heard: Memo[Event, tuple[bytes, int, bytes]] = Memo(self._encode_event)
-        """An event's public bytes; then the seat that sees more and its bytes, or -1."""
         self._turn_header, self._view_header, self._event_header = map(headers, (turn, view, events))
         self._encode_view = message_encoder(_inside(view))
-        self._encode_legal = field_encoder(legal).__getitem__
+        self._encode_legal = field_encoder(legal)
         self._event_encoders = {kind: nested_encoder(field) for kind, field in kinds.items()}
 
         self.decode_options: Decoder = field_decoder(game.options, options)
@@ -39,7 +37,7 @@ class GameCodec:
             field.name: message_decoder(kind, _inside(field)) for kind, field in kinds.items()
         }
 
-    def encode_turn(self, events: bytes | bytearray, view: Any, legal: Iterable[Any]) -> bytes:
+    def encode_turn(self, events: bytes, view: Any, legal: Iterable[Any]) -> bytes:
         seen = self._encode_view(view)
         body = b"".join((events, self._view_header[len(seen)], seen, self._encode_legal(legal)))
         return self._turn_header[len(body)] + body
@@ -57,11 +55,18 @@ class GameCodec:
             if (kind := event.WhichOneof("kind"))
         )
 
-    def _encode_event(self, event: Event) -> tuple[bytes, int, bytes]:
-        public = self._nest_event(event.seen_by(None))
-        if isinstance(event, PrivateEvent):
-            return public, event.seat, self._nest_event(event)
-        return public, -1, public
+    def heard(self, event: Event) -> tuple[bytes, int, bytes]:
+        """An event's public bytes; then the seat that sees more and its bytes, or -1 and the same."""
+        shares: tuple[bytes, int, bytes] | None = getattr(event, "_memo", None)
+        if shares is None:
+            public = self._nest_event(event.seen_by(None))
+            shares = (
+                (public, event.seat, self._nest_event(event))
+                if isinstance(event, PrivateEvent)
+                else (public, -1, public)
+            )
+            object.__setattr__(event, "_memo", shares)
+        return shares
 
     def _nest_event(self, event: Event) -> bytes:
         body = self._event_encoders[type(event)](event)

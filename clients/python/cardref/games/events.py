@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Self
+from typing import Any, Self
 
 _SEAT_NAMES = tuple(f"seat {seat}" for seat in range(10))
 
@@ -22,8 +22,15 @@ class Direction(StrEnum):
         return 1 if self is Direction.LEFT else -1
 
 
+class _Memoised:
+    """Room for a codec to keep its work: the commonest events are made once and happen again and again."""
+
+    __slots__ = ("_memo",)
+    _memo: Any
+
+
 @dataclass(frozen=True, slots=True)
-class Event:
+class Event(_Memoised):
     """Something that happened at the table."""
 
     def seen_by(self, seat: int | None) -> Self:

@@ -26,7 +26,8 @@ if _version_not_supported:
 
 
 class SpectatorServiceStub:
-    """What anyone may watch: the same as on the web page. It needs no token and changes nothing.
+    """What the web page shows of live matches. It changes nothing, and needs a token only for a
+    tournament whose visibility is not public.
     """
 
     def __init__(self, channel):
@@ -48,7 +49,8 @@ class SpectatorServiceStub:
 
 
 class SpectatorServiceServicer:
-    """What anyone may watch: the same as on the web page. It needs no token and changes nothing.
+    """What the web page shows of live matches. It changes nothing, and needs a token only for a
+    tournament whose visibility is not public.
     """
 
     def ListLiveMatches(self, request, context):
@@ -88,7 +90,8 @@ def add_SpectatorServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class SpectatorService:
-    """What anyone may watch: the same as on the web page. It needs no token and changes nothing.
+    """What the web page shows of live matches. It changes nothing, and needs a token only for a
+    tournament whose visibility is not public.
     """
 
     @staticmethod

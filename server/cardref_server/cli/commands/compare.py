@@ -13,7 +13,7 @@ from cardref_server.arena.run import Run, Workers
 from cardref_server.cli import options
 from cardref_server.cli.funnel import Funnel, print_verdict
 from cardref_server.cli.running import run_loop
-from cardref_server.cli.spreading import coordinator_for, sum_up_workers
+from cardref_server.cli.spreading import coordinator_for
 from cardref_server.cli.troubles import Troubles
 from cardref_server.errors import CardrefError, UsageError
 from cardref_server.launch.program import find_program, name_bots
@@ -108,5 +108,4 @@ async def _play(store: Store, spec: Spec, comparison: Comparison, workers: Worke
         await run.play()
         funnel.draw(last=True)
         troubles.sum_up()
-        sum_up_workers(run)
         return run

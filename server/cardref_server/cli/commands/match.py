@@ -16,7 +16,7 @@ from cardref_server.cli import options
 from cardref_server.cli.narration import narrate
 from cardref_server.cli.progress import play_with_progress
 from cardref_server.cli.running import run_loop
-from cardref_server.cli.spreading import coordinator_for, sum_up_workers
+from cardref_server.cli.spreading import coordinator_for
 from cardref_server.cli.standings_table import print_standings
 from cardref_server.cli.troubles import Troubles
 from cardref_server.errors import UsageError
@@ -104,7 +104,6 @@ async def _play(
             run.on_table = _follow
         await (run.play() if narrated or debugged else play_with_progress(run))
         troubles.sum_up()
-        sum_up_workers(run)
         return run
 
 
