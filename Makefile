@@ -52,16 +52,7 @@ $(BIN)/python:
 	$(BIN)/pip install --quiet --editable .
 	@touch $@
 
-.venv/.dev .venv/.check-generated-python: .venv/.dev
-	fresh=$$(mktemp -d) && trap 'rm -r "$$fresh"' EXIT && $(MAKE) --silent generate-python GENERATED="$$fresh" && \
-	{ diff -r -x __pycache__ -x __init__.py "$$fresh/cardref/v1" clients/python/cardref/v1 || \
-		{ echo "clients/python/cardref/v1 is out of date: run make generate"; exit 1; }; }
-
-# Fixes the protocol as it stands as the one that `make lint` forbids breaking. Run it for each release.
-protocol-image: .venv/.dev
-	$(BIN)/buf build proto --exclude-source-info --output proto/released.binpb
-
-bench: .venv/.%: pyproject.toml | $(BIN)/python
+.venv/.dev .venv/.bench: .venv/.%: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --editable '.[$*]'
 	@touch $@ .venv/.run
 
