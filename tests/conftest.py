@@ -1,7 +1,12 @@
+import signal
+
 import pytest
 
 from tests.harness.cli import Cardref
 from tests.harness.service import Service
+
+# A shell starts a background job with SIGINT ignored, and the bots that tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

@@ -110,7 +110,9 @@ def test_the_template_is_valid_and_so_is_each_line_that_it_suggests():
     formats = {"challenger": "gauntlet", "series": "swiss", "matches_per_hour": "ladder"}
     for line, key in re.findall(r"^# ((\w+) = .*)", TEMPLATE, re.MULTILINE):
         text = TEMPLATE.replace(f"# {line}", line).replace("round-robin", formats.get(key, "round-robin"))
-        assert key in str(parse(text).model_dump(exclude_unset=True))
+        assert key in str(
+            parse(text, lambda folder: [("ada", f"{folder}/ada")]).model_dump(exclude_unset=True)
+        )
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import unicodedata
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from typing import Any
 
 import grpc
@@ -18,12 +18,11 @@ from cardref_server.rpc.access import Access
 from cardref_server.rpc.paging import page_of
 from cardref_server.rpc.statuses import Context, errors_as_statuses
 from cardref_server.rpc.tournament_messages import match_message
+from cardref_server.rpc.unary import Handler, add_unary_service
 from cardref_server.store.browsing import Browsing
 from cardref_server.store.export import export_text
 from cardref_server.store.runs import StoredRun
 from cardref_server.tournament.spec import Spec
-
-_SERVICE = pb.DESCRIPTOR.services_by_name["EntrantService"]
 
 
 class EntrantService:
@@ -33,18 +32,9 @@ class EntrantService:
         self._store = arena.store
         self._access = access
         self._reading = asyncio.Lock()
-        handlers: dict[str, grpc.RpcMethodHandler[Any, Any]] = {
-            method.name: grpc.unary_unary_rpc_method_handler(
-                self._guarded(getattr(self, method.name)),
-                getattr(pb, method.input_type.name).FromString,
-                getattr(pb, method.output_type.name).SerializeToString,
-            )
-            for method in _SERVICE.methods
-        }
-        server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(_SERVICE.full_name, handlers)])
-        return str(_SERVICE.full_name)
+        return add_unary_service(server, pb, lambda name: self._guarded(getattr(self, name)))
 
-    def _guarded(self, call: Callable[[str, Any], Any]) -> Callable[[Any, Context], Awaitable[Any]]:
+    def _guarded(self, call: Callable[[str, Any], Any]) -> Handler:
         async def handle(request: Any, context: Context) -> Any:
             async with errors_as_statuses(context):
                 bot = await self._access.entrant(context)

@@ -22,11 +22,11 @@ from cardref_server.rpc.access import Access
 from cardref_server.rpc.paging import page_of
 from cardref_server.rpc.statuses import Context, errors_as_statuses
 from cardref_server.rpc.tournament_messages import match_message, ruling_message, standings_message
+from cardref_server.rpc.unary import Handler, add_unary_service
 from cardref_server.store.export import export_text
 from cardref_server.store.runs import StoredRun
 from cardref_server.tournament.rulings import MAX_REASON_LENGTH, RulingKind
 
-_SERVICE = pb.DESCRIPTOR.services_by_name["TournamentService"]
 _ON_A_MATCH = {pb.RULING_KIND_VOID: RulingKind.VOID, pb.RULING_KIND_REPLAY: RulingKind.REPLAY}
 
 
@@ -40,18 +40,9 @@ class TournamentService:
         self._store = arena.store
         self._access = access
         self._rating = asyncio.Lock()
-        handlers: dict[str, grpc.RpcMethodHandler[Any, Any]] = {
-            method.name: grpc.unary_unary_rpc_method_handler(
-                self._guarded(getattr(self, method.name)),
-                getattr(pb, method.input_type.name).FromString,
-                getattr(pb, method.output_type.name).SerializeToString,
-            )
-            for method in _SERVICE.methods
-        }
-        server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(_SERVICE.full_name, handlers)])
-        return str(_SERVICE.full_name)
+        return add_unary_service(server, pb, lambda name: self._guarded(getattr(self, name)))
 
-    def _guarded(self, call: Callable[[Any], Awaitable[Any]]) -> Callable[[Any, Context], Awaitable[Any]]:
+    def _guarded(self, call: Callable[[Any], Awaitable[Any]]) -> Handler:
         async def handle(request: Any, context: Context) -> Any:
             async with errors_as_statuses(context):
                 await self._access.require_organiser(context)
