@@ -117,11 +117,11 @@ def play(service, name, spectators):
     with ThreadPoolExecutor(SPECTATORS) as pool, ExitStack() as stack:
         stack.callback(over.set)
         watching = pool.map(watch, range(spectators))
-        while organiser.get(name).matches < 384:
+        while organiser.get(name).stored_matches < 384:
             time.sleep(0.2)
         spent = cpu_seconds(referee) - before
     list(watching)
-    return 1e6 * spent / organiser("GetStandings", name=name).decisions
+    return 1e6 * spent / organiser("GetStandings", tournament=name).decisions
 
 
 def run(bench):

@@ -71,7 +71,7 @@ def test_an_export_stands_alone_and_holds_no_secret(cardref, match, exported):
     resaved = json.dumps(json.loads(exported.read_text()), indent=4, sort_keys=True)
     for encoding in ("utf-8-sig", "utf-16"):
         exported.write_text(resaved, encoding=encoding, newline="\r\n")
-        assert cardref.json("verify", exported) == {"matches": 1, "altered": []}
+        assert cardref.json("verify", exported) == {"matches": 1, "altered": [], "rulings": []}
 
 
 def test_verify_names_the_match_and_the_move_in_a_store(cardref, match):

@@ -72,7 +72,7 @@ def check_a_killed_worker_changes_nothing(cardref, alone, flags, victim):
     hold.unlink()
     assert outcome(running.json()) == outcome(alone)
     assert cardref.sql("SELECT number FROM matches ORDER BY 1") == [(n + 1,) for n in range(MATCHES)]
-    assert cardref.json("verify") == {"matches": MATCHES, "altered": []}
+    assert cardref.json("verify") == {"matches": MATCHES, "altered": [], "rulings": []}
     wait_for(lambda: have_ended(orphans), "the end of its bots")
 
 

@@ -36,22 +36,22 @@ def test_a_course_from_start_to_finish(cardref, serve):
     def as_entrant(bot, *arguments, **how):
         return cardref("entrant", *arguments, env=service.bot_env(tokens[bot]), **how)
 
-    assert as_entrant("syntax", "output", "cup").stdout == outputs["syntax"]
-    assert "outsider is in no tournament" in as_entrant("outsider", "output", "cup", status=1).stderr
+    assert as_entrant("syntax", "logs", "cup").stdout == outputs["syntax"]
+    assert "outsider is in no tournament" in as_entrant("outsider", "logs", "cup", status=1).stderr
     own = json.loads(as_entrant(sound[3], "matches", "cup", "--json").stdout)["matches"]
     assert [sound[3] in [seat["bot"] for seat in match["seats"]] for match in own] == [True] * 3
     appealed = own[0]["id"]
     assert "organiser alone" in as_entrant(sound[3], "export", appealed, status=1).stderr
 
-    ruling = "ruling", "replay", appealed, "--reason", "=the disk was full", "--address", service.address
-    assert f"replayed as {report['run']}-r1" in cardref(*ruling, env=service.admin_env).stdout
-    assert organiser.wait_for_end().matches == 5
+    ruling = "ruling", "rematch", appealed, "--reason", "=the disk was full", "--address", service.address
+    assert f"its rematch is {report['run']}-r1" in cardref(*ruling, env=service.admin_env).stdout
+    assert organiser.wait_for_end().stored_matches == 5
     after = cardref.json("standings", "cup", "--address", service.address, env=service.admin_env)
     assert after == cardref.json("standings")
     assert {bot: (row["matches"], row["version"]) for bot, row in by_bot(after).items()} == {
         bot: (3, row["version"]) for bot, row in by_bot(report).items()
     }
-    assert as_entrant(sound[3], "output", "cup").stdout.count("\ncompiling\n") == 1
+    assert as_entrant(sound[3], "logs", "cup").stdout.count("\ncompiling\n") == 1
     notes = {
         row["bot"]: row["notes"]
         for row in csv.DictReader(cardref("standings", "--csv").stdout[1:].splitlines())

@@ -80,17 +80,19 @@ def test_a_hackathon_from_start_to_finish(cardref, serve):
     wait_for(lambda: len(organiser.get().connected) == 2)
     shown = cardref("tournament", "get", "cup", env=service.admin_env).stdout
     assert (
-        "paused, uno-hearts, round-robin, 0 matches\n  connected: owls, foxes\n  not connected: moles"
+        "waiting, uno-hearts, round-robin, 0 matches\n  connected: owls, foxes\n  not connected: moles"
         in shown
     )
     dial_in(cardref, service.address, tokens["moles"])
     wait_for(lambda: not organiser.get().absent)
-    assert organiser.get().matches == 0
+    assert organiser.get().stored_matches == 0
 
     organiser("ResumeTournament", name="cup")
     ended = organiser.wait_for_end()
-    assert ended.matches >= 3
-    assert cardref.sql("SELECT DISTINCT count(*) FROM seats GROUP BY bot, seat") == [(ended.matches // 3,)]
+    assert ended.stored_matches >= 3
+    assert cardref.sql("SELECT DISTINCT count(*) FROM seats GROUP BY bot, seat") == [
+        (ended.stored_matches // 3,)
+    ]
 
     def faults_of(team):
         return cardref.json("entrant", "matches", "cup", "--faults", env=service.bot_env(tokens[team]))[
@@ -110,12 +112,12 @@ def test_a_hackathon_from_start_to_finish(cardref, serve):
     assert "played no match" in cardref(*export, env=service.bot_env(tokens[idle]), status=1).stderr
     assert json.loads(cardref(*export, env=service.bot_env(tokens["owls"])).stdout)["id"] == faulty["id"]
 
-    organiser("AddRuling", kind=pb.RULING_KIND_REPLAY, match_id=faulty["id"], reason="<b>a cable</b>")
-    assert organiser.wait_for_end().matches == ended.matches + 1
+    organiser("AddRuling", kind=pb.RULING_KIND_REMATCH, match_id=faulty["id"], reason="<b>a cable</b>")
+    assert organiser.wait_for_end().stored_matches == ended.stored_matches + 1
     assert by_bot(cardref.json("standings"))["owls"]["faults"] == 0
     feed, match_feed = f"/api/runs/{ended.run}/feed", f"/api/matches/{faulty['id']}/feed"
     assert len(fetch(service, feed, tokens["owls"], event="board")[1]["rows"]) == 3
-    organiser("AddRuling", kind=pb.RULING_KIND_DISQUALIFY, name="cup", bot="moles", reason="copied")
+    organiser("AddRuling", kind=pb.RULING_KIND_DISQUALIFY, tournament="cup", bot="moles", reason="copied")
     wait_for(lambda: len(fetch(service, feed, tokens["owls"], event="board")[1]["rulings"]) == 2)
     board = fetch(service, feed, tokens["owls"], event="board")[1]
     assert {row["bot"] for row in board["rows"]} == {"owls", "foxes"}
@@ -146,9 +148,11 @@ def test_a_ruling_in_the_store_reaches_a_tournament_that_is_being_played(cardref
     organiser = Organiser(serve())
     cardref("bot", "add", "absent")
     organiser("CreateTournament", file=event_file('a = "random"\nb = "random"\nabsent = "remote"', matches=6))
-    wait_for(lambda: organiser.get().matches == 2)
-    cardref("ruling", "replay", organiser("ListMatches", name="cup").matches[0].id, "--reason", "outage")
-    wait_for(lambda: organiser.get().matches == 3)
+    wait_for(lambda: organiser.get().stored_matches == 2)
+    cardref(
+        "ruling", "rematch", organiser("ListMatches", tournament="cup").matches[0].id, "--reason", "outage"
+    )
+    wait_for(lambda: organiser.get().stored_matches == 3)
     cardref("ruling", "disqualify", "cup", "absent", "--reason", "never came")
     assert organiser.wait_for_end().withdrawn == {"absent": "it was disqualified: never came"}
     assert [(row.bot in "ab", row.matches) for row in organiser.rows()] == [(True, 2)] * 2

@@ -25,10 +25,12 @@ def test_a_disqualified_bot_is_struck_out_and_the_others_move_up():
 def test_rulings_decide_a_knockouts_final():
     spec = parse(event_file('a = "random"\nb = "random"', format="knockout", series=4))
     results = [finish(1, "a", "b"), finish(2, "a", "b"), finish(3, "a", "b"), finish(4, "b", "a")]
-    replays = [Ruling(n, RulingKind.REPLAY, ("a", "b"), "outage", 0, f"x-{n}", n) for n in (1, 2)]
+    rematches = [Ruling(n, RulingKind.REMATCH, ("a", "b"), "outage", 0, f"x-{n}", n) for n in (1, 2)]
     assert Report.of("x", spec, results).bracket[-1]["through"] == ["a"]
     assert Report.of("x", spec, results, [disqualification("a")]).bracket[-1]["through"] == ["b"]
-    final = Report.of("x", spec, [*results, finish(-1, "b", "a"), finish(-2, "b", "a")], replays).bracket[-1]
+    final = Report.of("x", spec, [*results, finish(-1, "b", "a"), finish(-2, "b", "a")], rematches).bracket[
+        -1
+    ]
     assert (final["bots"], final["points"], final["through"]) == (["b", "a"], [3, 1], ["b"])
 
 
@@ -37,16 +39,16 @@ def test_rulings_on_the_store_are_appended_honoured_and_shown(cardref):
     run = cardref.json("tournament", "run", "cup.toml")["run"]
     before = cardref.sql("SELECT * FROM matches")
     cardref("ruling", "void", f"{run}-1", "--reason", "\x1b[2Jpower cut")
-    cardref("ruling", "replay", f"{run}-2", "--reason", "outage")
+    cardref("ruling", "rematch", f"{run}-2", "--reason", "outage")
     assert "settled already" in cardref("ruling", "void", f"{run}-2", "--reason", "again", status=1).stderr
     assert "needs a reason" in cardref("ruling", "void", f"{run}-3", "--reason", " ", status=2).stderr
     assert cardref.json("standings")["matches"] == 4
     assert cardref.json("tournament", "run", "cup.toml")["matches"] == 5
     cardref("ruling", "disqualify", "cup", "c", "--reason", "copied")
-    assert "c is out of cup" in cardref("ruling", "replay", f"{run}-3", "--reason", "x", status=1).stderr
+    assert "c is out of cup" in cardref("ruling", "rematch", f"{run}-3", "--reason", "x", status=1).stderr
 
     report = cardref.json("tournament", "run", "cup.toml")
-    assert [ruling["kind"] for ruling in report["rulings"]] == ["void", "replay", "disqualify"]
+    assert [ruling["kind"] for ruling in report["rulings"]] == ["void", "rematch", "disqualify"]
     assert (by_bot(report).keys(), sum(row["wins"] for row in report["standings"])) == ({"a", "b"}, 5)
     assert f"Ruling 1: match {run}-1 is void: \\x1b[2Jpower cut" in cardref("standings").stdout
     assert cardref.sql("SELECT * FROM matches WHERE number > 0") == before
@@ -62,4 +64,4 @@ def test_rulings_on_the_store_are_appended_honoured_and_shown(cardref):
     assert len(cardref.json("verify")["rulings"]) == 3
     cardref.sql("DELETE FROM rulings WHERE number = 2")
     (altered,) = json.loads(cardref("verify", "--json", status=1).stdout)["altered"]
-    assert (altered["id"], altered["problem"]) == (f"{run}-r2", "it is a replay, and no ruling asks for it")
+    assert (altered["id"], altered["problem"]) == (f"{run}-r2", "it is a rematch, and no ruling asks for it")

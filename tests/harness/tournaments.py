@@ -67,7 +67,7 @@ class Organiser:
         return self("GetTournament", name=name).tournament
 
     def rows(self, name="cup"):
-        return self("GetStandings", name=name).standings
+        return self("GetStandings", tournament=name).standings
 
     def wait_for_end(self, name="cup"):
         wait_for(lambda: self.get(name).state == pb.TOURNAMENT_STATE_FINISHED, f"the end of {name}")

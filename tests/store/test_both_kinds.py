@@ -157,4 +157,4 @@ def test_a_tournament_has_one_referee_and_resumes_after_sigkill_and_from_a_backu
     with Store(database) as store:
         assert 6 <= store.matches.count(before.id) < 20
     assert cardref.json("tournament", "run", "cup.toml")["standings"] == resumed["standings"]
-    assert cardref.json("verify") == {"matches": 20, "altered": []}
+    assert cardref.json("verify") == {"matches": 20, "altered": [], "rulings": []}

@@ -47,7 +47,7 @@ def assert_announced_results_are_stored_once(cardref):
     assert told
     assert len(set(stored)) == len(stored)
     assert set(told) <= set(stored)
-    assert cardref.json("verify") == {"matches": len(stored), "altered": []}
+    assert cardref.json("verify") == {"matches": len(stored), "altered": [], "rulings": []}
 
 
 def test_after_sigkill_at_any_moment_the_store_verifies_and_has_every_announced_result(cardref):
@@ -123,7 +123,7 @@ def test_every_released_database_opens_whole(cardref, database):
 
 @pytest.mark.parametrize("export", sorted(FIXTURES.glob("*.json")), ids=lambda path: path.name)
 def test_every_released_export_opens_whole(cardref, export):
-    assert cardref.json("verify", export) == {"matches": 1, "altered": []}
+    assert cardref.json("verify", export) == {"matches": 1, "altered": [], "rulings": []}
     assert any(move["by_referee"] for move in cardref.json("replay", export)["moves"])
 
 

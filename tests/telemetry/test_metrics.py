@@ -47,7 +47,7 @@ def service(tmp_path_factory):
         }
         organiser = Organiser(service)
         organiser.create(bots, matches=24, seed="7" * 32)
-        organiser("WithdrawBot", name="cup", bot="gone")
+        organiser("WithdrawBot", tournament="cup", bot="gone")
         without_late = "SELECT id FROM matches EXCEPT SELECT match_id FROM seats WHERE bot = 'late'"
         wait_for(lambda: len(cardref.sql(without_late)) == 12)
         RawBot(service.address, "no such token").status()

@@ -23,7 +23,7 @@ def test_figures_are_counted_from_the_seats():
     standings = Standings.of(results, ["a", "b"])
     a, b = standings.rows
     assert (standings.matches, standings.decisions) == (2, 32)
-    assert (a.wins, a.win_rate, a.mean_rank, a.mean_score, a.think_time) == (1.5, 0.75, 1, 280, 0.1)
+    assert (a.wins, a.win_rate, a.mean_rank, a.mean_score, a.mean_think_time) == (1.5, 0.75, 1, 280, 0.1)
     assert (b.wins, b.mean_rank, b.faults, b.forfeits) == (0.5, 1.5, 4, 1)
     assert (standings.ahead, standings.met) == ([[0, 1], [0, 0]], [[0, 2], [2, 0]])
 
@@ -60,7 +60,7 @@ def test_a_tally_can_be_read_at_any_point():
 
 def test_json_has_the_promised_keys_and_only_finite_numbers():
     shown = json.loads(json.dumps(Standings.of([finish(1, "a", "b")], "abc").as_json(), allow_nan=False))
-    assert shown.keys() == {"matches", "decisions", "standings", "head_to_head", "think_times"}
+    assert shown.keys() == {"matches", "decisions", "standings", "head_to_head", "mean_think_times"}
     promised = {
         "bot",
         "matches",

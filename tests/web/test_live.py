@@ -163,7 +163,7 @@ def test_spectators_have_a_limit_and_those_who_do_not_read_hold_nothing_up(cardr
         stream.cancel()
         wait_for(lambda: fetch(url).status == 200, "the stream's place to be free")
         (cardref.folder / "hold").unlink()
-        assert Organiser(service).wait_for_end().matches == 2
+        assert Organiser(service).wait_for_end().stored_matches == 2
 
 
 def test_a_cancelled_match_ends_without_a_result_and_stopping_ends_feeds(cardref, serve, channel_to):

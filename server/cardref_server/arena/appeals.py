@@ -29,16 +29,16 @@ def rule_on_match(store: Store, kind: RulingKind, match_id: str, reason: str) ->
         raise CardrefError(f"match {match_id} is in no tournament, so it counts for nothing already")
     earlier = rulings.of(run.id)
     for ruling in earlier:
-        if ruling.match == match_id and (kind is RulingKind.VOID or ruling.kind is RulingKind.REPLAY):
+        if ruling.match == match_id and (kind is RulingKind.VOID or ruling.kind is RulingKind.REMATCH):
             raise CardrefError(f"that is settled already. {ruling.text}")
     bots = tuple(seat.bot for seat in match.result.seats)
-    if kind is RulingKind.REPLAY:
+    if kind is RulingKind.REMATCH:
         if run.state == RunState.CANCELLED:
             raise CardrefError(f"the tournament {run.name} was cancelled and plays no more: void the match")
         if gone := {*store.runs.withdrawals(run.id), *Verdicts(earlier).disqualified}.intersection(bots):
             raise CardrefError(f"bot {min(gone)} is out of {run.name} and plays no more: void the match")
     ruling = rulings.add(run.id, Ruling(0, kind, bots, reason, now_ms(), match_id, match.result.number))
-    if kind is RulingKind.REPLAY and run.state == RunState.FINISHED:
+    if kind is RulingKind.REMATCH and run.state == RunState.FINISHED:
         run = store.runs.update(run, state=RunState.RUNNING)
     return run, ruling
 

@@ -10,7 +10,7 @@ from cardref_server.referee.results import MatchResult, SeatResult
 from cardref_server.referee.seeds import Seeds
 from cardref_server.referee.table import Setup, final_ranks
 from cardref_server.store.runs import StoredRun, now_ms
-from cardref_server.tournament.rulings import replay_id
+from cardref_server.tournament.rulings import rematch_id
 from cardref_server.tournament.schedule import Fixture
 from cardref_server.tournament.spec import Spec
 
@@ -65,4 +65,4 @@ class Dealer:
 
     def _id(self, fixture: Fixture) -> str:
         run, number = self._run.id, fixture.number
-        return f"{run}-{number}" if number > 0 else replay_id(run, -number)
+        return f"{run}-{number}" if number > 0 else rematch_id(run, -number)

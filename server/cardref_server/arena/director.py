@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from enum import Enum, auto
 from pathlib import Path
 
 import structlog
@@ -27,14 +28,24 @@ from cardref_server.tournament.spec import Spec
 _log = structlog.get_logger()
 
 
+class TournamentState(Enum):
+    """As in tournament.proto. The store keeps less: see `_state_of`."""
+
+    RUNNING = auto()
+    PAUSED = auto()
+    FINISHED = auto()
+    CANCELLED = auto()
+    WAITING = auto()
+    STOPPED = auto()
+
+
 @dataclass(frozen=True, slots=True)
 class Progress:
     stored: StoredRun
     spec: Spec
-    state: RunState
-    """Running only if this referee is playing it."""
-    matches: int
-    total: int | None
+    state: TournamentState
+    stored_matches: int
+    scheduled_matches: int | None
     connected: list[str]
     absent: list[str]
     withdrawn: dict[str, str]
@@ -122,28 +133,28 @@ class Director:
                 await asyncio.to_thread(self._store.runs.withdraw, stored.id, bot, reason)
 
     async def rule(self, make: Callable[[Store], tuple[StoredRun, Ruling]]) -> Ruling:
-        """`make` stores the ruling. A tournament that had finished is opened again for a replay."""
+        """`make` stores the ruling. A tournament that had finished is opened again for a rematch."""
         async with self._orders:
             stored, ruling = await asyncio.to_thread(make, self._store)
             rulings = await asyncio.to_thread(Rulings(self._store.database).of, stored.id)
             if (playing := self._playing.get(stored.name)) and not playing.run.over:
                 playing.run.hear(rulings)
-            elif ruling.kind is RulingKind.REPLAY and stored.served:
+            elif ruling.kind is RulingKind.REMATCH and stored.served:
                 await self._stop(stored.name)
                 await self._carry_on(stored)
         return ruling
 
     async def progress(self, stored: StoredRun) -> Progress:
         spec, playing = Spec.model_validate(stored.spec), self._playing.get(stored.name)
-        state, problem = RunState(stored.state), self.problems.get(stored.name, "")
-        if state is RunState.RUNNING and not playing and not stored.served:
+        problem = "" if _is_over(stored) else self.problems.get(stored.name, "")
+        if stored.state == RunState.RUNNING and not playing and not stored.served:
             problem = "it was started by `cardref tournament run`, not on this service"
-        if state is RunState.RUNNING and problem:
-            state = RunState.PAUSED
         matches = await asyncio.to_thread(self._store.matches.count, stored.id)
+        begun = matches > 0 or bool(playing and playing.run.tables)
+        state = _state_of(stored, spec, problem, begun)
         withdrawn = await asyncio.to_thread(self._store.runs.withdrawals, stored.id)
         connected, absent = playing.run.attendance() if playing else ([], [])
-        total = matches if state is RunState.FINISHED else known_total(spec, schedule_for(spec))
+        total = matches if state is TournamentState.FINISHED else known_total(spec, schedule_for(spec))
         return Progress(stored, spec, state, matches, total, connected, absent, withdrawn, problem)
 
     @asynccontextmanager
@@ -205,6 +216,14 @@ class Director:
     def _note_problem(self, name: str, problem: str) -> None:
         self.problems[name] = problem
         _log.error("tournament_stopped", tournament=name, error=problem)
+
+
+def _state_of(stored: StoredRun, spec: Spec, problem: str, begun: bool) -> TournamentState:
+    if problem:
+        return TournamentState.STOPPED
+    if stored.state == RunState.PAUSED and spec.start == "manual" and not begun:
+        return TournamentState.WAITING
+    return TournamentState[RunState(stored.state).name]
 
 
 def _is_over(stored: StoredRun) -> bool:

@@ -22,8 +22,8 @@ class Dispatcher:
         self._seats = seats
         self._parked: dict[str, _Queue] = {}
         self._stored = bytearray()
-        self._replays: dict[int, Fixture] = {}
-        self._replays_waiting: deque[int] = deque()
+        self._rematches: dict[int, Fixture] = {}
+        self._rematches_waiting: deque[int] = deque()
         self._held_back: int | None = None
         self.allows: Callable[[int], bool] = lambda number: True
         """Whether the schedule may go as far as this number yet."""
@@ -31,19 +31,19 @@ class Dispatcher:
         self.outstanding = 0
         """Fixtures that were let out, or asked for by a ruling, and are not stored."""
 
-    def replay(self, fixture: Fixture) -> None:
-        self._replays[fixture.number] = fixture
-        self._replays_waiting.append(fixture.number)
+    def rematch(self, fixture: Fixture) -> None:
+        self._rematches[fixture.number] = fixture
+        self._rematches_waiting.append(fixture.number)
         self.outstanding += 1
 
     @property
-    def has_replays(self) -> bool:
-        return bool(self._replays)
+    def has_rematches(self) -> bool:
+        return bool(self._rematches)
 
     def record(self, result: MatchResult) -> None:
         """Takes the result of a fixture that it gave out, once that is stored."""
         self.outstanding -= 1
-        if self._replays.pop(result.number, None) is None:
+        if self._rematches.pop(result.number, None) is None:
             self._schedule.record(result)
         if self.rota:
             self.rota.release(result.number)
@@ -88,8 +88,8 @@ class Dispatcher:
             yield number
 
     def _fresh(self, free: Set[str], now: float) -> int | None:
-        if self._replays_waiting:
-            return self._replays_waiting.popleft()
+        if self._rematches_waiting:
+            return self._rematches_waiting.popleft()
         stored = self._stored
         while (number := self._held_back or self._schedule.take(free, now)) is not None:
             if 0 <= number // 8 < len(stored) and stored[number // 8] >> number % 8 & 1:
@@ -102,7 +102,7 @@ class Dispatcher:
         return None
 
     def _fixture(self, number: int) -> Fixture:
-        return self._replays.get(number) or self._schedule.fixture(number)
+        return self._rematches.get(number) or self._schedule.fixture(number)
 
 
 class _Queue:

@@ -96,7 +96,7 @@ class Run:
         """When play began, before a resume too."""
         self._rulings = Rulings(arena.store.database)
         self._heard = 0
-        self._replayed: set[int] = set()
+        self._rematched: set[int] = set()
         self._listening: asyncio.Task[None] | None = None
         self._writes: set[asyncio.Task[None]] = set()
         self._ended: asyncio.Future[None] = asyncio.get_running_loop().create_future()
@@ -127,7 +127,7 @@ class Run:
         finally:
             await self._wind_up()
         late = (await asyncio.to_thread(self._rulings.of, self.stored.id))[self._heard :]
-        if not any(ruling.kind is RulingKind.REPLAY for ruling in late):
+        if not any(ruling.kind is RulingKind.REMATCH for ruling in late):
             self.stored = await asyncio.to_thread(
                 arena.store.runs.update, self.stored, state=RunState.FINISHED
             )
@@ -152,8 +152,8 @@ class Run:
             self._heard += 1
             if ruling.kind is RulingKind.DISQUALIFY:
                 self.withdraw(ruling.bots[0], f"it was disqualified: {ruling.reason}")
-            elif ruling.kind is RulingKind.REPLAY and ruling.fixture.number not in self._replayed:
-                self._dispatcher.replay(ruling.fixture)
+            elif ruling.kind is RulingKind.REMATCH and ruling.fixture.number not in self._rematched:
+                self._dispatcher.rematch(ruling.fixture)
 
     def end(self) -> None:
         """Has `play` return as it does when the schedule is finished."""
@@ -258,8 +258,8 @@ class Run:
 
     def _is_played_out(self) -> bool:
         deadline, dispatcher = self._deadline, self._dispatcher
-        if dispatcher.has_replays or self.schedule.finished:
-            return not dispatcher.has_replays
+        if dispatcher.has_rematches or self.schedule.finished:
+            return not dispatcher.has_rematches
         if deadline is None or dispatcher.outstanding:
             return False
         deserted = deadline.balanced and not self.spec.can_play_without(self.roster.withdrawn)
@@ -287,7 +287,7 @@ class Run:
         self._began_ms = store.matches.first_deal_ms(self.stored.id) if self._deadline else None
         for result in store.matches.results(self.stored.id):
             if result.number < 0:
-                self._replayed.add(result.number)
+                self._rematched.add(result.number)
             else:
                 self.schedule.record(result)
                 self._dispatcher.skip(result.number)

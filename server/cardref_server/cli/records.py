@@ -47,20 +47,15 @@ def find_seat(record: MatchRecord, seat: str) -> int:
     return seats[seat]
 
 
+def summary_json(match: MatchSummary) -> dict[str, Any]:
+    """A row of any list of matches."""
+    facts = {key: getattr(match, key) for key in ("id", "run", "game", "ended_ms", "voided")}
+    return facts | _result(match.result)
+
+
 def print_list(page: Sequence[MatchSummary], *, as_json: bool) -> None:
     if as_json:
-        rows = [
-            {
-                "id": m.id,
-                "run": m.run,
-                "game": m.game,
-                "ended_ms": m.ended_ms,
-                "voided": m.voided,
-                **_result(m.result),
-            }
-            for m in page
-        ]
-        print(json.dumps({"matches": rows}))
+        print(json.dumps({"matches": list(map(summary_json, page))}))
         return
     for match in page:
         ended = datetime.fromtimestamp(match.ended_ms / 1000)
@@ -93,9 +88,8 @@ def print_match(record: MatchRecord, seat: int | None) -> None:
 
 def match_json(record: MatchRecord, seat: int | None) -> dict[str, Any]:
     content = {"id": record.id, "game": record.game, "options": record.options, **_result(record.result)}
-    content |= {"seat": seat, "hash": record.hash.hex(), "opening": [], "moves": []}
-    if rulings := rulings_on(record):
-        content["rulings"] = [asdict(ruling) for ruling in rulings]
+    content |= {"seat": seat, "record_hash": record.hash.hex(), "opening": [], "moves": []}
+    content["rulings"] = [ruling.as_json() for ruling in rulings_on(record)]
     if not record.result.played:
         return content
     replay = Replay(record)

@@ -57,7 +57,7 @@ def _name(standings: Standings, row: Row) -> Text:
 
 
 def _figures(row: Row) -> list[str]:
-    milliseconds = row.think_time * 1000
+    milliseconds = row.mean_think_time * 1000
     return [
         f"{round(row.rating):+d}",
         f"{(row.rating_high - row.rating_low) / 2:.0f}",

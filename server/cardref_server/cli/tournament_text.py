@@ -28,7 +28,7 @@ def print_plan(plan: dict[str, Any], *, as_json: bool) -> None:
     size = "no end" if plan["matches"] is None else f"{plan['matches']:,} matches"
     if duration := plan.get("duration"):
         size = f"{duration:,g} s" + (f" or {size}" if plan["matches"] else "")
-    print("{name}: {game}, {format}, {bots} bots, {seats} seats,".format(**plan), size)
+    print("{name}: {game}, {format}, {bot_count} bots, {seats} seats,".format(**plan), size)
     if plan.get("step"):
         print(f"It can end after any multiple of {plan['step']:,} matches.")
     if plan["matches"] is None and plan["format"] != "ladder":
@@ -73,10 +73,13 @@ def print_report(report: Report, *, as_json: bool) -> None:
 
 
 def progress_json(tournament: pb.Tournament) -> dict[str, Any]:
+    has_end = tournament.HasField("scheduled_matches")
     return {
-        **{key: getattr(tournament, key) for key in ("name", "run", "game", "format", "seats", "matches")},
-        "total": tournament.total if tournament.HasField("total") else None,
+        **{key: getattr(tournament, key) for key in ("name", "run", "game", "format", "seats")},
+        "stored_matches": tournament.stored_matches,
+        "scheduled_matches": tournament.scheduled_matches if has_end else None,
         "state": pb.TournamentState.Name(tournament.state).removeprefix("TOURNAMENT_STATE_").lower(),
+        "bots": list(tournament.bots),
         "connected": list(tournament.connected),
         "excluded": dict(sorted(tournament.excluded.items())),
         "absent": list(tournament.absent),
@@ -90,16 +93,16 @@ def print_progress(tournament: pb.Tournament, *, as_json: bool) -> None:
     if as_json:
         print(json.dumps(shown))
         return
-    total = "" if shown["total"] is None else f" of {shown['total']:,}"
-    lines = ["{name}: {state}, {game}, {format}, {matches:,}".format(**shown) + f"{total} matches"]
+    total = "" if shown["scheduled_matches"] is None else f" of {tournament.scheduled_matches:,}"
+    lines = ["{name}: {state}, {game}, {format}, {stored_matches:,}".format(**shown) + f"{total} matches"]
     if tournament.problem:
-        lines.append(f"  stopped: {tournament.problem}")
+        lines.append(f"  problem: {tournament.problem}")
     if tournament.connected:
         lines.append(f"  connected: {', '.join(tournament.connected)}")
     if tournament.absent:
         lines.append(f"  not connected: {', '.join(tournament.absent)}")
     lines += [f"  withdrawn: {bot} ({reason})" for bot, reason in shown["withdrawn"].items()]
     lines += [f"  excluded: {bot} ({problem})" for bot, problem in shown["excluded"].items()]
-    if shown["state"] == "paused" and not (tournament.problem or tournament.matches):
+    if tournament.state == pb.TOURNAMENT_STATE_WAITING:
         lines.append(f"  to start it: cardref tournament resume {shlex.quote(tournament.name)}")
     print("\n".join(printable(line, keep="\n") for line in lines))

@@ -13,7 +13,7 @@ from cardref.v1 import entrant_pb2 as pb
 from cardref_server.arena import entry
 from cardref_server.arena.arena import Arena
 from cardref_server.errors import CardrefError, NotFoundError
-from cardref_server.referee.record import IncidentKind
+from cardref_server.referee.record import Incident, IncidentKind
 from cardref_server.rpc.access import Access
 from cardref_server.rpc.paging import page_of
 from cardref_server.rpc.statuses import Context, errors_as_statuses
@@ -54,7 +54,7 @@ class EntrantService:
             own = (i for i in incidents[match.id] if match.result.seats[i.seat].bot == bot)
             answer.matches.add(
                 match=match_message(match),
-                incidents=[pb.OwnIncident(move=i.move + 1, kind=i.kind, detail=i.detail) for i in own],
+                incidents=map(_incident_message, own),
             )
         return answer
 
@@ -82,3 +82,8 @@ class EntrantService:
         if run is None or not Spec.model_validate(run.spec).has_entered(bot):
             raise NotFoundError(f"{bot} is in no tournament {name[:80]!r}: ask the organiser for its name")
         return run
+
+
+def _incident_message(incident: Incident) -> pb.Incident:
+    kind = f"INCIDENT_KIND_{incident.kind.name}"
+    return pb.Incident(move=incident.move + 1, kind=kind, detail=incident.detail)

@@ -1,11 +1,25 @@
-"""A page of a tournament's matches, as the calls that list them ask for it."""
+"""Pages of matches and of tournaments, as the calls that list them ask for them."""
 
 from __future__ import annotations
 
 from cardref_server.errors import UsageError
 from cardref_server.store.matches import Matches, MatchSummary
+from cardref_server.store.runs import StoredRun
 
 _USUAL_PAGE, _LARGEST_PAGE = 100, 1000
+_UNKNOWN_TOKEN = "page_token is not one that was given out: copy next_page_token"
+
+
+def page_size(asked: int) -> int:
+    return min(asked or _USUAL_PAGE, _LARGEST_PAGE)
+
+
+def runs_after(runs: list[StoredRun], token: str) -> list[StoredRun]:
+    """The token is the id of the last run on the page before."""
+    tokens = ["", *(run.id for run in runs)]
+    if token not in tokens:
+        raise UsageError(_UNKNOWN_TOKEN)
+    return runs[tokens.index(token) :]
 
 
 def page_of(
@@ -13,7 +27,7 @@ def page_of(
 ) -> tuple[list[MatchSummary], str]:
     """With the next page's token. It blocks."""
     if token and not (token.isdecimal() and len(token) < 19):
-        raise UsageError("page_token is not one that was given out: copy next_page_token")
-    size, before = min(size or _USUAL_PAGE, _LARGEST_PAGE), int(token) if token else None
+        raise UsageError(_UNKNOWN_TOKEN)
+    size, before = page_size(size), int(token) if token else None
     page = matches.page(limit=size + 1, before=before, run_id=run_id, bot=bot, at_fault=at_fault)
     return page[:size], str(page[size - 1].serial) if len(page) > size else ""

@@ -53,7 +53,7 @@ def report_from(name: str, message: pb.GetStandingsResponse) -> Report:
 
 
 def ruling_message(ruling: Ruling) -> pb.Ruling:
-    values = asdict(ruling)
+    values = ruling.as_json()
     values.update(kind=f"RULING_KIND_{ruling.kind.name}", match_id=values.pop("match"))
     return pb.Ruling(**values)
 
@@ -61,7 +61,7 @@ def ruling_message(ruling: Ruling) -> pb.Ruling:
 def ruling_from(message: pb.Ruling) -> Ruling:
     kind = RulingKind[pb.RulingKind.Name(message.kind).removeprefix("RULING_KIND_")]
     bots, match = tuple(message.bots), message.match_id
-    return Ruling(message.number, kind, bots, message.reason, message.made_ms, match, message.match_number)
+    return Ruling(message.number, kind, bots, message.reason, message.made_ms, match)
 
 
 def _row_from(message: pb.Standing) -> Row:
@@ -74,16 +74,20 @@ def _row_from(message: pb.Standing) -> Row:
 def match_message(match: MatchSummary) -> pb.StoredMatch:
     seats = [pb.StoredSeat(**asdict(seat)) for seat in match.result.seats]
     return pb.StoredMatch(
-        id=match.id, ended_ms=match.ended_ms, played=match.result.played, seats=seats, voided=match.voided
+        id=match.id,
+        run=match.run,
+        game=match.game,
+        ended_ms=match.ended_ms,
+        played=match.result.played,
+        seats=seats,
+        voided=match.voided,
     )
 
 
-def summary_from(tournament: pb.Tournament, message: pb.StoredMatch) -> MatchSummary:
+def summary_from(message: pb.StoredMatch) -> MatchSummary:
     """For showing. The match's serial, number and deal are not sent, and are 0."""
     seats = (
         SeatResult(*(getattr(seat, field.name) for field in fields(SeatResult))) for seat in message.seats
     )
     result = MatchResult(0, 0, tuple(seats), message.played)
-    return MatchSummary(
-        0, message.id, tournament.run, tournament.game, message.ended_ms, result, message.voided
-    )
+    return MatchSummary(0, message.id, message.run, message.game, message.ended_ms, result, message.voided)

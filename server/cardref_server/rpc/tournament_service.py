@@ -18,8 +18,9 @@ from cardref_server.arena.arena import Arena
 from cardref_server.arena.director import Director
 from cardref_server.errors import UsageError
 from cardref_server.names import printable
+from cardref_server.referee.settings import MIB
 from cardref_server.rpc.access import Access
-from cardref_server.rpc.paging import page_of
+from cardref_server.rpc.paging import page_of, page_size, runs_after
 from cardref_server.rpc.statuses import Context, errors_as_statuses
 from cardref_server.rpc.tournament_messages import match_message, ruling_message, standings_message
 from cardref_server.rpc.unary import Handler, add_unary_service
@@ -27,7 +28,7 @@ from cardref_server.store.export import export_text
 from cardref_server.store.runs import StoredRun
 from cardref_server.tournament.rulings import MAX_REASON_LENGTH, RulingKind
 
-_ON_A_MATCH = {pb.RULING_KIND_VOID: RulingKind.VOID, pb.RULING_KIND_REPLAY: RulingKind.REPLAY}
+_ON_A_MATCH = {pb.RULING_KIND_VOID: RulingKind.VOID, pb.RULING_KIND_REMATCH: RulingKind.REMATCH}
 
 
 class TournamentService:
@@ -58,11 +59,15 @@ class TournamentService:
         return pb.CreateTournamentResponse(tournament=await self._named(spec.name))
 
     async def ListTournaments(self, request: pb.ListTournamentsRequest) -> pb.ListTournamentsResponse:
-        runs = await asyncio.to_thread(self._store.runs.of_kind, entry.KIND)
-        tournaments = [await self._describe(stored) for stored in runs]
-        for tournament in tournaments:
-            tournament.ClearField("bots")
-        return pb.ListTournamentsResponse(tournaments=tournaments)
+        runs = runs_after(await asyncio.to_thread(self._store.runs.of_kind, entry.KIND), request.page_token)
+        page, room = pb.ListTournamentsResponse(), MIB  # One tournament can list a thousand bots.
+        for stored in runs:
+            if room < 0 or len(page.tournaments) == page_size(request.page_size):
+                page.next_page_token = page.tournaments[-1].run
+                break
+            page.tournaments.append(await self._describe(stored))
+            room -= page.tournaments[-1].ByteSize()
+        return page
 
     async def GetTournament(self, request: pb.GetTournamentRequest) -> pb.GetTournamentResponse:
         return pb.GetTournamentResponse(tournament=await self._named(request.name))
@@ -83,27 +88,27 @@ class TournamentService:
         if len(request.reason) > MAX_REASON_LENGTH:
             raise UsageError(f"a reason has at most {MAX_REASON_LENGTH} characters: shorten it")
         reason = printable(request.reason) or "the organiser gave no reason"
-        await self.director.withdraw(request.name, request.bot, reason)
-        return pb.WithdrawBotResponse(tournament=await self._named(request.name))
+        await self.director.withdraw(request.tournament, request.bot, reason)
+        return pb.WithdrawBotResponse(tournament=await self._named(request.tournament))
 
     async def AddRuling(self, request: pb.AddRulingRequest) -> pb.AddRulingResponse:
         reason, kind = request.reason, _ON_A_MATCH.get(request.kind)
         if kind is not None:
             make = partial(appeals.rule_on_match, kind=kind, match_id=request.match_id, reason=reason)
         elif request.kind == pb.RULING_KIND_DISQUALIFY:
-            make = partial(appeals.disqualify, name=request.name, bot=request.bot, reason=reason)
+            make = partial(appeals.disqualify, name=request.tournament, bot=request.bot, reason=reason)
         else:
             raise UsageError("the ruling has no kind that is known: set one of RulingKind")
         return pb.AddRulingResponse(ruling=ruling_message(await self.director.rule(make)))
 
     async def GetStandings(self, request: pb.GetStandingsRequest) -> pb.GetStandingsResponse:
-        stored = await self._find(request.name)
+        stored = await self._find(request.tournament)
         async with self._rating:  # One at a time, which leaves threads free for storing results.
             report = await asyncio.to_thread(entry.report, self._store, stored)
             return await asyncio.to_thread(standings_message, report, head_to_head=request.head_to_head)
 
     async def ListMatches(self, request: pb.ListMatchesRequest) -> pb.ListMatchesResponse:
-        stored, bot = await self._find(request.name), unicodedata.normalize("NFC", request.bot) or None
+        stored, bot = await self._find(request.tournament), unicodedata.normalize("NFC", request.bot) or None
         page, token = await asyncio.to_thread(
             page_of, self._store.matches, stored.id, request.page_size, request.page_token, bot
         )
@@ -129,8 +134,8 @@ class TournamentService:
             format=spec.format,
             seats=spec.seats,
             state=f"TOURNAMENT_STATE_{progress.state.name}",
-            matches=progress.matches,
-            total=progress.total,
+            stored_matches=progress.stored_matches,
+            scheduled_matches=progress.scheduled_matches,
             bots=spec.bots,
             connected=progress.connected,
             absent=progress.absent,

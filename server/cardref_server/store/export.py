@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -20,7 +20,7 @@ from cardref_server.tournament.rulings import Ruling
 _VERSION = 1
 _MOST_BYTES = 64 << 20
 _AS_THEY_ARE = "id", "run", "game", "rules_version", "options", "clock", "started_ms", "ended_ms"
-_IN_HEX = "deal_seed", "nonce", "commitment", "hash"
+_IN_HEX = "deal_seed", "nonce", "commitment"
 
 _Hex = Annotated[bytes, BeforeValidator(lambda text: bytes.fromhex(str(text)))]
 
@@ -44,11 +44,12 @@ class _File(BaseModel):
     deal_seed: _Hex
     nonce: _Hex
     commitment: _Hex
-    hash: _Hex
+    record_hash: _Hex
     seats: tuple[SeatResult, ...]
     bot_seeds: tuple[Annotated[int, Field(ge=0, lt=1 << 53)], ...]
     incidents: tuple[Incident, ...]
-    rulings: list[Ruling] = []
+    """Here `move` counts from 1, as it does wherever users see it."""
+    rulings: list[Ruling]
     moves: list[tuple[str, float, Annotated[int, Field(ge=0, le=255)]]]
 
 
@@ -63,12 +64,12 @@ def export_text(record: MatchRecord) -> str:
         "deal": result.deal,
         "played": result.played,
         **{name: getattr(record, name).hex() for name in _IN_HEX},
+        "record_hash": record.hash.hex(),
         "seats": [asdict(seat) for seat in result.seats],
         "bot_seeds": record.bot_seeds,
-        "incidents": [asdict(incident) for incident in record.incidents],
+        "incidents": [asdict(replace(incident, move=incident.move + 1)) for incident in record.incidents],
+        "rulings": [ruling.as_json() for ruling in rulings_on(record)],
     }
-    if rulings := rulings_on(record):
-        head["rulings"] = [asdict(ruling) for ruling in rulings]
     moves = (
         json.dumps([actions[action].text, float(f"{time_of(time):.3g}"), check])
         for action, time, check in zip(record.actions, record.times, record.checks, strict=True)
@@ -87,7 +88,9 @@ def read_export(path: Path) -> MatchRecord:
         if text not in codes:
             raise AlteredError(file.id, f"{text[:40]!r} is no action of {file.game}", number)
     record = MatchRecord(
-        **{name: getattr(file, name) for name in (*_AS_THEY_ARE, *_IN_HEX, "bot_seeds", "incidents")},
+        **{name: getattr(file, name) for name in (*_AS_THEY_ARE, *_IN_HEX, "bot_seeds")},
+        hash=file.record_hash,
+        incidents=tuple(replace(incident, move=incident.move - 1) for incident in file.incidents),
         result=MatchResult(file.number, file.deal, file.seats, file.played),
         actions=bytes(codes[text] for text, _, _ in file.moves),
         times=bytes(time_code(seconds) for _, seconds, _ in file.moves),

@@ -21,7 +21,7 @@ class RuledRecord(MatchRecord):
 
 
 def with_rulings(record: MatchRecord, of_run: list[Ruling]) -> MatchRecord:
-    bearing = tuple(ruling for ruling in of_run if ruling.bears_on(record.result))
+    bearing = tuple(ruling for ruling in of_run if ruling.bears_on(record))
     if not bearing:
         return record
     return RuledRecord(**{f.name: getattr(record, f.name) for f in fields(MatchRecord)}, rulings=bearing)
@@ -32,11 +32,11 @@ def rulings_on(record: MatchRecord) -> tuple[Ruling, ...]:
 
 
 def check_rulings(record: MatchRecord) -> None:
-    """Raises AlteredError for a replay that no ruling asked for, or a ruling about other bots."""
+    """Raises AlteredError for a rematch that no ruling asked for, or a ruling about other bots."""
     on_it = [ruling for ruling in rulings_on(record) if ruling.kind is not RulingKind.DISQUALIFY]
-    asked_for = {ruling.fixture.number for ruling in on_it if ruling.kind is RulingKind.REPLAY}
+    asked_for = {ruling.fixture.number for ruling in on_it if ruling.kind is RulingKind.REMATCH}
     if record.result.number < 0 and record.result.number not in asked_for:
-        raise AlteredError(record.id, "it is a replay, and no ruling asks for it")
+        raise AlteredError(record.id, "it is a rematch, and no ruling asks for it")
     for ruling in on_it:
         if ruling.bots != record.bots:
             raise AlteredError(record.id, f"its bots or their seats are not those of ruling {ruling.number}")

@@ -126,6 +126,6 @@ class Runs:
             return list(connection.scalars(select(outputs.c.bot).distinct()))
 
     def _where(self, condition: ColumnElement[bool]) -> list[StoredRun]:
-        query = select(runs).where(condition).order_by(runs.c.created_ms.desc())
+        query = select(runs).where(condition).order_by(runs.c.created_ms.desc(), runs.c.id)
         with self._database.reading() as connection:
             return [StoredRun(**row) for row in connection.execute(query).mappings()]

@@ -21,7 +21,7 @@ def plan(spec: Spec) -> dict[str, Any]:
     """As JSON holds it. Formats that pair bots as they go have no `balance` to count in advance."""
     schedule = schedule_for(spec)
     shown: dict[str, Any] = spec.model_dump(include={"name", "game", "format", "seats"})
-    shown |= {"bots": len(spec.bots), "matches": known_total(spec, schedule)}
+    shown |= {"bot_count": len(spec.bots), "matches": known_total(spec, schedule)}
     if spec.duration:
         shown |= {"duration": spec.duration, "step": schedule.step}
     if shown["matches"] is None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
 from cardref_server.referee.results import MatchResult
@@ -58,10 +58,11 @@ class Report:
         return Report(run, spec.name, standings, book.bracket(), book.verdicts.rulings, spec.excluded)
 
     def as_json(self) -> dict[str, Any]:
-        more = {
+        return {
+            "run": self.run,
+            "name": self.name,
+            **self.standings.as_json(),
             "bracket": self.bracket,
-            "rulings": list(map(asdict, self.rulings)),
+            "rulings": [ruling.as_json() for ruling in self.rulings],
             "excluded": self.excluded,
         }
-        shown = {key: value for key, value in more.items() if value}
-        return {"run": self.run, "name": self.name, **self.standings.as_json(), **shown}

@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from typing import Any
 
+from cardref_server.referee.record import MatchRecord
 from cardref_server.referee.results import MatchResult
 from cardref_server.tournament.schedule import Fixture
 
@@ -14,7 +16,7 @@ MAX_REASON_LENGTH = 200
 
 class RulingKind(StrEnum):
     VOID = "void"
-    REPLAY = "replay"
+    REMATCH = "rematch"
     DISQUALIFY = "disqualify"
 
 
@@ -29,10 +31,11 @@ class Ruling:
     made_ms: int
     match: str = ""
     match_number: int = 0
+    """That match's `MatchResult.number`. Only the store keeps it: elsewhere `match` names the match."""
 
     @property
     def fixture(self) -> Fixture:
-        """A replay's: the same seats and a new deal. Its number is below 0, where no schedule has any."""
+        """A rematch's: the same seats and a new deal. Its number is below 0, where no schedule has any."""
         return Fixture(-self.number, self.bots, -self.number)
 
     @property
@@ -40,17 +43,20 @@ class Ruling:
         if self.kind is RulingKind.DISQUALIFY:
             return f"Ruling {self.number}: {self.bots[0]} is disqualified: {self.reason}"
         what = "is void"
-        if self.kind is RulingKind.REPLAY:
-            what += f", and is replayed as {replay_id(self.match.partition('-')[0], self.number)}"
+        if self.kind is RulingKind.REMATCH:
+            what += f", and its rematch is {rematch_id(self.match.partition('-')[0], self.number)}"
         return f"Ruling {self.number}: match {self.match} {what}: {self.reason}"
 
-    def bears_on(self, result: MatchResult) -> bool:
+    def as_json(self) -> dict[str, Any]:
+        return {key: getattr(self, key) for key in ("number", "kind", "bots", "reason", "made_ms", "match")}
+
+    def bears_on(self, record: MatchRecord) -> bool:
         if self.kind is RulingKind.DISQUALIFY:
-            return any(seat.bot in self.bots for seat in result.seats)
-        return result.number in (self.match_number, -self.number)
+            return any(bot in self.bots for bot in record.bots)
+        return record.id == self.match or record.result.number == -self.number
 
 
-def replay_id(run: str, ruling: int) -> str:
+def rematch_id(run: str, ruling: int) -> str:
     return f"{run}-r{ruling}"
 
 
@@ -61,7 +67,7 @@ class Verdicts:
         self.rulings = tuple(rulings)
         self.disqualified = {r.bots[0] for r in self.rulings if r.kind is RulingKind.DISQUALIFY}
         self.void = {r.match_number for r in self.rulings if r.match}
-        self._replayed = {-r.number: r.match_number for r in self.rulings if r.kind is RulingKind.REPLAY}
+        self._rematched = {-r.number: r.match_number for r in self.rulings if r.kind is RulingKind.REMATCH}
 
     def counted(self, result: MatchResult) -> MatchResult | None:
         """A disqualified bot is struck out, and the others move up in their order."""
@@ -75,6 +81,6 @@ class Verdicts:
 
     def scheduled(self, number: int) -> int:
         """The number in the schedule of the match that this one is, or takes the place of."""
-        while number in self._replayed:
-            number = self._replayed[number]
+        while number in self._rematched:
+            number = self._rematched[number]
         return number

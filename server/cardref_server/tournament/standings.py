@@ -33,7 +33,7 @@ class Row:
     mean_score: float
     faults: int
     forfeits: int
-    think_time: float
+    mean_think_time: float
     """Mean seconds for a decision."""
 
 
@@ -59,13 +59,13 @@ class Standings:
     def as_json(self) -> dict[str, Any]:
         rows = [asdict(row) for row in self.rows]
         # Times differ from run to run. Keeping them apart lets two seeded runs' `standings` be compared.
-        think_times = [row.pop("think_time") for row in rows]
+        mean_think_times = [row.pop("mean_think_time") for row in rows]
         return {
             "matches": self.matches,
             "decisions": self.decisions,
             "standings": rows,
             "head_to_head": {"ahead": self.ahead, "met": self.met},
-            "think_times": think_times,
+            "mean_think_times": mean_think_times,
         }
 
     def label(self, row: Row) -> str:
@@ -211,5 +211,5 @@ def _row(
         mean_score=totals.scores / max(totals.played, 1),
         faults=totals.faults,
         forfeits=totals.forfeits,
-        think_time=totals.think_time / max(totals.decisions, 1),
+        mean_think_time=totals.think_time / max(totals.decisions, 1),
     )

@@ -15,6 +15,7 @@ from cardref_server.store.matches import MatchSummary
 from cardref_server.store.rulings import Rulings
 from cardref_server.tournament.formats import known_total, schedule_for
 from cardref_server.tournament.report import Scorebook
+from cardref_server.tournament.rulings import RulingKind
 from cardref_server.tournament.spec import Spec
 from cardref_server.tournament.standings import Row, Standings
 
@@ -75,7 +76,8 @@ class Board:
             "counting": self.behind,
             "counted": self.tally.matches,
             "matches": max(self._seen, self._stored),
-            "total": self._total and self._total + sum(ruling.kind == "replay" for ruling in rulings),
+            "total": self._total
+            and self._total + sum(ruling.kind is RulingKind.REMATCH for ruling in rulings),
             "decisions": standings.decisions,
             "rows": [self._row(row) | {"withdrawn": row.bot in withdrawn} for row in standings.rows],
             "history": [self._line(row) for row in standings.rows[:_MOST_LINES]],

@@ -14,25 +14,29 @@ class TournamentState(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     TOURNAMENT_STATE_PAUSED: _ClassVar[TournamentState]
     TOURNAMENT_STATE_FINISHED: _ClassVar[TournamentState]
     TOURNAMENT_STATE_CANCELLED: _ClassVar[TournamentState]
+    TOURNAMENT_STATE_WAITING: _ClassVar[TournamentState]
+    TOURNAMENT_STATE_STOPPED: _ClassVar[TournamentState]
 
 class RulingKind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
     RULING_KIND_UNSPECIFIED: _ClassVar[RulingKind]
     RULING_KIND_VOID: _ClassVar[RulingKind]
-    RULING_KIND_REPLAY: _ClassVar[RulingKind]
+    RULING_KIND_REMATCH: _ClassVar[RulingKind]
     RULING_KIND_DISQUALIFY: _ClassVar[RulingKind]
 TOURNAMENT_STATE_UNSPECIFIED: TournamentState
 TOURNAMENT_STATE_RUNNING: TournamentState
 TOURNAMENT_STATE_PAUSED: TournamentState
 TOURNAMENT_STATE_FINISHED: TournamentState
 TOURNAMENT_STATE_CANCELLED: TournamentState
+TOURNAMENT_STATE_WAITING: TournamentState
+TOURNAMENT_STATE_STOPPED: TournamentState
 RULING_KIND_UNSPECIFIED: RulingKind
 RULING_KIND_VOID: RulingKind
-RULING_KIND_REPLAY: RulingKind
+RULING_KIND_REMATCH: RulingKind
 RULING_KIND_DISQUALIFY: RulingKind
 
 class Tournament(_message.Message):
-    __slots__ = ("name", "run", "game", "format", "seats", "state", "matches", "total", "bots", "absent", "withdrawn", "problem", "connected", "excluded")
+    __slots__ = ("name", "run", "game", "format", "seats", "state", "stored_matches", "scheduled_matches", "bots", "absent", "withdrawn", "problem", "connected", "excluded")
     class WithdrawnEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -53,8 +57,8 @@ class Tournament(_message.Message):
     FORMAT_FIELD_NUMBER: _ClassVar[int]
     SEATS_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
-    MATCHES_FIELD_NUMBER: _ClassVar[int]
-    TOTAL_FIELD_NUMBER: _ClassVar[int]
+    STORED_MATCHES_FIELD_NUMBER: _ClassVar[int]
+    SCHEDULED_MATCHES_FIELD_NUMBER: _ClassVar[int]
     BOTS_FIELD_NUMBER: _ClassVar[int]
     ABSENT_FIELD_NUMBER: _ClassVar[int]
     WITHDRAWN_FIELD_NUMBER: _ClassVar[int]
@@ -67,15 +71,15 @@ class Tournament(_message.Message):
     format: str
     seats: int
     state: TournamentState
-    matches: int
-    total: int
+    stored_matches: int
+    scheduled_matches: int
     bots: _containers.RepeatedScalarFieldContainer[str]
     absent: _containers.RepeatedScalarFieldContainer[str]
     withdrawn: _containers.ScalarMap[str, str]
     problem: str
     connected: _containers.RepeatedScalarFieldContainer[str]
     excluded: _containers.ScalarMap[str, str]
-    def __init__(self, name: _Optional[str] = ..., run: _Optional[str] = ..., game: _Optional[str] = ..., format: _Optional[str] = ..., seats: _Optional[int] = ..., state: _Optional[_Union[TournamentState, str]] = ..., matches: _Optional[int] = ..., total: _Optional[int] = ..., bots: _Optional[_Iterable[str]] = ..., absent: _Optional[_Iterable[str]] = ..., withdrawn: _Optional[_Mapping[str, str]] = ..., problem: _Optional[str] = ..., connected: _Optional[_Iterable[str]] = ..., excluded: _Optional[_Mapping[str, str]] = ...) -> None: ...
+    def __init__(self, name: _Optional[str] = ..., run: _Optional[str] = ..., game: _Optional[str] = ..., format: _Optional[str] = ..., seats: _Optional[int] = ..., state: _Optional[_Union[TournamentState, str]] = ..., stored_matches: _Optional[int] = ..., scheduled_matches: _Optional[int] = ..., bots: _Optional[_Iterable[str]] = ..., absent: _Optional[_Iterable[str]] = ..., withdrawn: _Optional[_Mapping[str, str]] = ..., problem: _Optional[str] = ..., connected: _Optional[_Iterable[str]] = ..., excluded: _Optional[_Mapping[str, str]] = ...) -> None: ...
 
 class CreateTournamentRequest(_message.Message):
     __slots__ = ("file", "directory")
@@ -92,14 +96,20 @@ class CreateTournamentResponse(_message.Message):
     def __init__(self, tournament: _Optional[_Union[Tournament, _Mapping]] = ...) -> None: ...
 
 class ListTournamentsRequest(_message.Message):
-    __slots__ = ()
-    def __init__(self) -> None: ...
+    __slots__ = ("page_size", "page_token")
+    PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
+    PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    page_size: int
+    page_token: str
+    def __init__(self, page_size: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
 
 class ListTournamentsResponse(_message.Message):
-    __slots__ = ("tournaments",)
+    __slots__ = ("tournaments", "next_page_token")
     TOURNAMENTS_FIELD_NUMBER: _ClassVar[int]
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
     tournaments: _containers.RepeatedCompositeFieldContainer[Tournament]
-    def __init__(self, tournaments: _Optional[_Iterable[_Union[Tournament, _Mapping]]] = ...) -> None: ...
+    next_page_token: str
+    def __init__(self, tournaments: _Optional[_Iterable[_Union[Tournament, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
 
 class GetTournamentRequest(_message.Message):
     __slots__ = ("name",)
@@ -150,14 +160,14 @@ class CancelTournamentResponse(_message.Message):
     def __init__(self, tournament: _Optional[_Union[Tournament, _Mapping]] = ...) -> None: ...
 
 class WithdrawBotRequest(_message.Message):
-    __slots__ = ("name", "bot", "reason")
-    NAME_FIELD_NUMBER: _ClassVar[int]
+    __slots__ = ("tournament", "bot", "reason")
+    TOURNAMENT_FIELD_NUMBER: _ClassVar[int]
     BOT_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
-    name: str
+    tournament: str
     bot: str
     reason: str
-    def __init__(self, name: _Optional[str] = ..., bot: _Optional[str] = ..., reason: _Optional[str] = ...) -> None: ...
+    def __init__(self, tournament: _Optional[str] = ..., bot: _Optional[str] = ..., reason: _Optional[str] = ...) -> None: ...
 
 class WithdrawBotResponse(_message.Message):
     __slots__ = ("tournament",)
@@ -166,36 +176,34 @@ class WithdrawBotResponse(_message.Message):
     def __init__(self, tournament: _Optional[_Union[Tournament, _Mapping]] = ...) -> None: ...
 
 class Ruling(_message.Message):
-    __slots__ = ("number", "kind", "match_id", "match_number", "bots", "reason", "made_ms")
+    __slots__ = ("number", "kind", "match_id", "bots", "reason", "made_ms")
     NUMBER_FIELD_NUMBER: _ClassVar[int]
     KIND_FIELD_NUMBER: _ClassVar[int]
     MATCH_ID_FIELD_NUMBER: _ClassVar[int]
-    MATCH_NUMBER_FIELD_NUMBER: _ClassVar[int]
     BOTS_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
     MADE_MS_FIELD_NUMBER: _ClassVar[int]
     number: int
     kind: RulingKind
     match_id: str
-    match_number: int
     bots: _containers.RepeatedScalarFieldContainer[str]
     reason: str
     made_ms: int
-    def __init__(self, number: _Optional[int] = ..., kind: _Optional[_Union[RulingKind, str]] = ..., match_id: _Optional[str] = ..., match_number: _Optional[int] = ..., bots: _Optional[_Iterable[str]] = ..., reason: _Optional[str] = ..., made_ms: _Optional[int] = ...) -> None: ...
+    def __init__(self, number: _Optional[int] = ..., kind: _Optional[_Union[RulingKind, str]] = ..., match_id: _Optional[str] = ..., bots: _Optional[_Iterable[str]] = ..., reason: _Optional[str] = ..., made_ms: _Optional[int] = ...) -> None: ...
 
 class AddRulingRequest(_message.Message):
-    __slots__ = ("kind", "match_id", "name", "bot", "reason")
+    __slots__ = ("kind", "match_id", "tournament", "bot", "reason")
     KIND_FIELD_NUMBER: _ClassVar[int]
     MATCH_ID_FIELD_NUMBER: _ClassVar[int]
-    NAME_FIELD_NUMBER: _ClassVar[int]
+    TOURNAMENT_FIELD_NUMBER: _ClassVar[int]
     BOT_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
     kind: RulingKind
     match_id: str
-    name: str
+    tournament: str
     bot: str
     reason: str
-    def __init__(self, kind: _Optional[_Union[RulingKind, str]] = ..., match_id: _Optional[str] = ..., name: _Optional[str] = ..., bot: _Optional[str] = ..., reason: _Optional[str] = ...) -> None: ...
+    def __init__(self, kind: _Optional[_Union[RulingKind, str]] = ..., match_id: _Optional[str] = ..., tournament: _Optional[str] = ..., bot: _Optional[str] = ..., reason: _Optional[str] = ...) -> None: ...
 
 class AddRulingResponse(_message.Message):
     __slots__ = ("ruling",)
@@ -204,12 +212,12 @@ class AddRulingResponse(_message.Message):
     def __init__(self, ruling: _Optional[_Union[Ruling, _Mapping]] = ...) -> None: ...
 
 class GetStandingsRequest(_message.Message):
-    __slots__ = ("name", "head_to_head")
-    NAME_FIELD_NUMBER: _ClassVar[int]
+    __slots__ = ("tournament", "head_to_head")
+    TOURNAMENT_FIELD_NUMBER: _ClassVar[int]
     HEAD_TO_HEAD_FIELD_NUMBER: _ClassVar[int]
-    name: str
+    tournament: str
     head_to_head: bool
-    def __init__(self, name: _Optional[str] = ..., head_to_head: _Optional[bool] = ...) -> None: ...
+    def __init__(self, tournament: _Optional[str] = ..., head_to_head: _Optional[bool] = ...) -> None: ...
 
 class GetStandingsResponse(_message.Message):
     __slots__ = ("run", "matches", "decisions", "standings", "bracket", "rulings", "excluded")
@@ -237,7 +245,7 @@ class GetStandingsResponse(_message.Message):
     def __init__(self, run: _Optional[str] = ..., matches: _Optional[int] = ..., decisions: _Optional[int] = ..., standings: _Optional[_Iterable[_Union[Standing, _Mapping]]] = ..., bracket: _Optional[_Iterable[_Union[BracketTable, _Mapping]]] = ..., rulings: _Optional[_Iterable[_Union[Ruling, _Mapping]]] = ..., excluded: _Optional[_Mapping[str, str]] = ...) -> None: ...
 
 class Standing(_message.Message):
-    __slots__ = ("bot", "version", "rating", "rating_low", "rating_high", "group", "ahead_of_next", "matches", "wins", "win_rate", "mean_rank", "mean_score", "faults", "forfeits", "think_time", "ahead", "met")
+    __slots__ = ("bot", "version", "rating", "rating_low", "rating_high", "group", "ahead_of_next", "matches", "wins", "win_rate", "mean_rank", "mean_score", "faults", "forfeits", "mean_think_time", "ahead", "met")
     BOT_FIELD_NUMBER: _ClassVar[int]
     VERSION_FIELD_NUMBER: _ClassVar[int]
     RATING_FIELD_NUMBER: _ClassVar[int]
@@ -252,7 +260,7 @@ class Standing(_message.Message):
     MEAN_SCORE_FIELD_NUMBER: _ClassVar[int]
     FAULTS_FIELD_NUMBER: _ClassVar[int]
     FORFEITS_FIELD_NUMBER: _ClassVar[int]
-    THINK_TIME_FIELD_NUMBER: _ClassVar[int]
+    MEAN_THINK_TIME_FIELD_NUMBER: _ClassVar[int]
     AHEAD_FIELD_NUMBER: _ClassVar[int]
     MET_FIELD_NUMBER: _ClassVar[int]
     bot: str
@@ -269,10 +277,10 @@ class Standing(_message.Message):
     mean_score: float
     faults: int
     forfeits: int
-    think_time: float
+    mean_think_time: float
     ahead: _containers.RepeatedScalarFieldContainer[int]
     met: _containers.RepeatedScalarFieldContainer[int]
-    def __init__(self, bot: _Optional[str] = ..., version: _Optional[str] = ..., rating: _Optional[float] = ..., rating_low: _Optional[float] = ..., rating_high: _Optional[float] = ..., group: _Optional[int] = ..., ahead_of_next: _Optional[bool] = ..., matches: _Optional[int] = ..., wins: _Optional[float] = ..., win_rate: _Optional[float] = ..., mean_rank: _Optional[float] = ..., mean_score: _Optional[float] = ..., faults: _Optional[int] = ..., forfeits: _Optional[int] = ..., think_time: _Optional[float] = ..., ahead: _Optional[_Iterable[int]] = ..., met: _Optional[_Iterable[int]] = ...) -> None: ...
+    def __init__(self, bot: _Optional[str] = ..., version: _Optional[str] = ..., rating: _Optional[float] = ..., rating_low: _Optional[float] = ..., rating_high: _Optional[float] = ..., group: _Optional[int] = ..., ahead_of_next: _Optional[bool] = ..., matches: _Optional[int] = ..., wins: _Optional[float] = ..., win_rate: _Optional[float] = ..., mean_rank: _Optional[float] = ..., mean_score: _Optional[float] = ..., faults: _Optional[int] = ..., forfeits: _Optional[int] = ..., mean_think_time: _Optional[float] = ..., ahead: _Optional[_Iterable[int]] = ..., met: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class BracketTable(_message.Message):
     __slots__ = ("round", "bots", "points", "matches", "through")
@@ -289,16 +297,16 @@ class BracketTable(_message.Message):
     def __init__(self, round: _Optional[int] = ..., bots: _Optional[_Iterable[str]] = ..., points: _Optional[_Iterable[float]] = ..., matches: _Optional[int] = ..., through: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class ListMatchesRequest(_message.Message):
-    __slots__ = ("name", "bot", "page_size", "page_token")
-    NAME_FIELD_NUMBER: _ClassVar[int]
+    __slots__ = ("tournament", "bot", "page_size", "page_token")
+    TOURNAMENT_FIELD_NUMBER: _ClassVar[int]
     BOT_FIELD_NUMBER: _ClassVar[int]
     PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
     PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
-    name: str
+    tournament: str
     bot: str
     page_size: int
     page_token: str
-    def __init__(self, name: _Optional[str] = ..., bot: _Optional[str] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
+    def __init__(self, tournament: _Optional[str] = ..., bot: _Optional[str] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
 
 class ListMatchesResponse(_message.Message):
     __slots__ = ("matches", "next_page_token")
@@ -309,18 +317,22 @@ class ListMatchesResponse(_message.Message):
     def __init__(self, matches: _Optional[_Iterable[_Union[StoredMatch, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
 
 class StoredMatch(_message.Message):
-    __slots__ = ("id", "ended_ms", "played", "seats", "voided")
+    __slots__ = ("id", "ended_ms", "played", "seats", "voided", "run", "game")
     ID_FIELD_NUMBER: _ClassVar[int]
     ENDED_MS_FIELD_NUMBER: _ClassVar[int]
     PLAYED_FIELD_NUMBER: _ClassVar[int]
     SEATS_FIELD_NUMBER: _ClassVar[int]
     VOIDED_FIELD_NUMBER: _ClassVar[int]
+    RUN_FIELD_NUMBER: _ClassVar[int]
+    GAME_FIELD_NUMBER: _ClassVar[int]
     id: str
     ended_ms: int
     played: bool
     seats: _containers.RepeatedCompositeFieldContainer[StoredSeat]
     voided: bool
-    def __init__(self, id: _Optional[str] = ..., ended_ms: _Optional[int] = ..., played: _Optional[bool] = ..., seats: _Optional[_Iterable[_Union[StoredSeat, _Mapping]]] = ..., voided: _Optional[bool] = ...) -> None: ...
+    run: str
+    game: str
+    def __init__(self, id: _Optional[str] = ..., ended_ms: _Optional[int] = ..., played: _Optional[bool] = ..., seats: _Optional[_Iterable[_Union[StoredSeat, _Mapping]]] = ..., voided: _Optional[bool] = ..., run: _Optional[str] = ..., game: _Optional[str] = ...) -> None: ...
 
 class StoredSeat(_message.Message):
     __slots__ = ("bot", "version", "score", "rank", "faults", "forfeited", "decisions", "think_time")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import sys
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -43,13 +42,13 @@ def _add_ruling_on_a_match(kind: RulingKind, meaning: str) -> None:
         with Store(db, create=False) as store:
             run, ruling = appeals.rule_on_match(store, kind, match, reason)
         _show(ruling, as_json)
-        if kind is RulingKind.REPLAY:
+        if kind is RulingKind.REMATCH:
             how = "`cardref tournament resume`" if run.served else "`cardref tournament run` with its file"
-            print(f"If {run.name} is not being played now, {how} plays the replay.", file=sys.stderr)
+            print(f"If {run.name} is not being played now, {how} plays the rematch.", file=sys.stderr)
 
 
 _add_ruling_on_a_match(RulingKind.VOID, "Have a match count for nothing.")
-_add_ruling_on_a_match(RulingKind.REPLAY, "Void a match, and have its bots play another on a new deal.")
+_add_ruling_on_a_match(RulingKind.REMATCH, "Void a match, and have its bots play another on a new deal.")
 
 
 @app.command()
@@ -64,7 +63,9 @@ def disqualify(
 ) -> None:
     """Take a bot out of a tournament and out of all its results."""
     if address is not None:
-        _show(_on_service(address, ca, RulingKind.DISQUALIFY, name=name, bot=bot, reason=reason), as_json)
+        _show(
+            _on_service(address, ca, RulingKind.DISQUALIFY, tournament=name, bot=bot, reason=reason), as_json
+        )
         return
     with Store(db, create=False) as store:
         _show(appeals.disqualify(store, name, bot, reason)[1], as_json)
@@ -77,4 +78,4 @@ def _on_service(address: str, ca: Path | None, kind: RulingKind, **request: str)
 
 
 def _show(ruling: Ruling, as_json: bool) -> None:
-    print(json.dumps(asdict(ruling)) if as_json else printable(ruling.text))
+    print(json.dumps(ruling.as_json()) if as_json else printable(ruling.text))

@@ -40,7 +40,9 @@ def command(
     elif name is None:
         raise UsageError("--address needs a tournament's NAME: `cardref tournament list` shows them")
     else:
-        report = report_from(name, organiser.call(address, ca, "GetStandings", name=name, head_to_head=True))
+        report = report_from(
+            name, organiser.call(address, ca, "GetStandings", tournament=name, head_to_head=True)
+        )
     if as_csv:
         sys.stdout.buffer.write(standings_csv(report.standings, report.rulings, report.excluded))
     else:

@@ -102,7 +102,10 @@ def list_tournaments(
     address: options.Address = DEFAULT_ADDRESS, ca: options.Ca = None, as_json: options.Json = False
 ) -> None:
     """List the service's tournaments."""
-    tournaments = organiser.call(address, ca, "ListTournaments").tournaments
+    pages = [organiser.call(address, ca, "ListTournaments")]
+    while token := pages[-1].next_page_token:
+        pages.append(organiser.call(address, ca, "ListTournaments", page_token=token))
+    tournaments = [tournament for page in pages for tournament in page.tournaments]
     if as_json:
         print(json.dumps({"tournaments": list(map(progress_json, tournaments))}))
         return
@@ -123,7 +126,7 @@ def _add_order(command: str, method: str, meaning: str) -> None:
 
 _add_order("get", "GetTournament", "Show how far a tournament has got, and who is missing.")
 _add_order("pause", "PauseTournament", "Let the running matches finish, and start no more.")
-_add_order("resume", "ResumeTournament", "Carry on after a pause.")
+_add_order("resume", "ResumeTournament", "Start one that is waiting, or carry on after a pause or a stop.")
 _add_order("cancel", "CancelTournament", "End a tournament for good. Its results stay.")
 
 
@@ -137,7 +140,7 @@ def withdraw(
     as_json: options.Json = False,
 ) -> None:
     """Take a bot out for good. It forfeits the matches that it has left."""
-    answer = organiser.call(address, ca, "WithdrawBot", name=name, bot=bot, reason=reason)
+    answer = organiser.call(address, ca, "WithdrawBot", tournament=name, bot=bot, reason=reason)
     print_progress(answer.tournament, as_json=as_json)
 
 
@@ -151,9 +154,8 @@ def matches(
     as_json: options.Json = False,
 ) -> None:
     """List a tournament's matches."""
-    tournament = organiser.call(address, ca, "GetTournament", name=name).tournament
-    page = organiser.call(address, ca, "ListMatches", name=name, bot=bot, page_size=limit).matches
-    records.print_list([summary_from(tournament, match) for match in page], as_json=as_json)
+    page = organiser.call(address, ca, "ListMatches", tournament=name, bot=bot, page_size=limit).matches
+    records.print_list([summary_from(match) for match in page], as_json=as_json)
 
 
 @app.command()

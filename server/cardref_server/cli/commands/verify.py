@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Iterator
-from dataclasses import asdict
 from functools import cache, partial
 from pathlib import Path
 from typing import Annotated
@@ -49,8 +48,8 @@ def command(
             altered.append(error)
     if as_json:
         found = [{"id": error.match_id, "move": error.move, "problem": error.problem} for error in altered]
-        ruled = [{"run": key[0], **asdict(rulings[key])} for key in sorted(rulings)]
-        print(json.dumps({"matches": count, "altered": found} | ({"rulings": ruled} if ruled else {})))
+        ruled = [{"run": key[0], **rulings[key].as_json()} for key in sorted(rulings)]
+        print(json.dumps({"matches": count, "altered": found, "rulings": ruled}))
     else:
         for line in (*(f"run {key[0]}: {rulings[key].text}" for key in sorted(rulings)), *map(str, altered)):
             print(printable(line))

@@ -18,7 +18,7 @@ function figures(row) {
     figure("Won", percent(row.win_rate)),
     figure("Faults", count(row.faults), row.faults),
     figure("Forfeits", count(row.forfeits), row.forfeits),
-    figure("Thinking, a move", duration(row.think_time)),
+    figure("Thinking, a move", duration(row.mean_think_time)),
   );
 }
 

@@ -31,7 +31,7 @@ const COLUMNS = [
   ["Mean score", (row) => row.mean_score.toFixed(1)],
   ["Faults", (row) => el(row.faults ? "span.bad" : "span.dim", count(row.faults))],
   ["Forfeits", (row) => el(row.forfeits ? "span.bad" : "span.dim", count(row.forfeits))],
-  ["Thinking", (row) => duration(row.think_time)],
+  ["Thinking", (row) => duration(row.mean_think_time)],
 ];
 
 export function standingsTable(run, rows, first, size) {
