@@ -6,6 +6,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed={PROTO}");
     let mut config = tonic_prost_build::Config::new();
     config.protoc_executable(protoc_bin_vendored::protoc_bin_path()?);
+    // A later protocol may add values and cases, which must not break a bot's `match`.
+    config.enum_attribute(".", "#[non_exhaustive]");
     tonic_prost_build::configure()
         .build_server(false)
         .build_transport(false)

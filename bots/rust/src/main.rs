@@ -34,6 +34,7 @@ impl Bot for Player {
                 let view = turn.view.as_ref().ok_or("no view")?;
                 best(&turn.legal, |action| hearts::score(action, view))
             }
+            _ => Err("this bot does not play that game".into()),
         }
     }
 }

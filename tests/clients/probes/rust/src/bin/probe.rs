@@ -42,7 +42,7 @@ impl Bot for Probe {
         match &end.game {
             Some(match_end::Game::Uno(game)) => report(&game.events, &[]),
             Some(match_end::Game::UnoHearts(game)) => report(&[], &game.events),
-            None => report(&[], &[]),
+            _ => report(&[], &[]),
         }
     }
 }
