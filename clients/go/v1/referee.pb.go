@@ -558,7 +558,7 @@ func (x *Welcome) GetRefereeVersion() string {
 }
 
 // A bot at a table.
-type Player struct {
+type Entrant struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Its name.
 	Bot string `protobuf:"bytes,1,opt,name=bot,proto3" json:"bot,omitempty"`
@@ -568,20 +568,20 @@ type Player struct {
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *Player) Reset() {
-	*x = Player{}
+func (x *Entrant) Reset() {
+	*x = Entrant{}
 	mi := &file_cardref_v1_referee_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *Player) String() string {
+func (x *Entrant) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*Player) ProtoMessage() {}
+func (*Entrant) ProtoMessage() {}
 
-func (x *Player) ProtoReflect() protoreflect.Message {
+func (x *Entrant) ProtoReflect() protoreflect.Message {
 	mi := &file_cardref_v1_referee_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -593,19 +593,19 @@ func (x *Player) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use Player.ProtoReflect.Descriptor instead.
-func (*Player) Descriptor() ([]byte, []int) {
+// Deprecated: Use Entrant.ProtoReflect.Descriptor instead.
+func (*Entrant) Descriptor() ([]byte, []int) {
 	return file_cardref_v1_referee_proto_rawDescGZIP(), []int{6}
 }
 
-func (x *Player) GetBot() string {
+func (x *Entrant) GetBot() string {
 	if x != nil {
 		return x.Bot
 	}
 	return ""
 }
 
-func (x *Player) GetVersion() string {
+func (x *Entrant) GetVersion() string {
 	if x != nil {
 		return x.Version
 	}
@@ -677,7 +677,7 @@ type MatchStart struct {
 	// Your seat, from 0.
 	Seat uint32 `protobuf:"varint,2,opt,name=seat,proto3" json:"seat,omitempty"`
 	// The bot in each seat.
-	Players []*Player `protobuf:"bytes,3,rep,name=players,proto3" json:"players,omitempty"`
+	Players []*Entrant `protobuf:"bytes,3,rep,name=players,proto3" json:"players,omitempty"`
 	// Not set if the match is untimed.
 	Clock *Clock `protobuf:"bytes,4,opt,name=clock,proto3" json:"clock,omitempty"`
 	// The seat forfeits at this many faults.
@@ -747,7 +747,7 @@ func (x *MatchStart) GetSeat() uint32 {
 	return 0
 }
 
-func (x *MatchStart) GetPlayers() []*Player {
+func (x *MatchStart) GetPlayers() []*Entrant {
 	if x != nil {
 		return x.Players
 	}
@@ -1528,18 +1528,18 @@ const file_cardref_v1_referee_proto_rawDesc = "" +
 	"\x04kind\"D\n" +
 	"\aWelcome\x12\x10\n" +
 	"\x03bot\x18\x01 \x01(\tR\x03bot\x12'\n" +
-	"\x0freferee_version\x18\x02 \x01(\tR\x0erefereeVersion\"4\n" +
-	"\x06Player\x12\x10\n" +
+	"\x0freferee_version\x18\x02 \x01(\tR\x0erefereeVersion\"5\n" +
+	"\aEntrant\x12\x10\n" +
 	"\x03bot\x18\x01 \x01(\tR\x03bot\x12\x18\n" +
 	"\aversion\x18\x02 \x01(\tR\aversion\"A\n" +
 	"\x05Clock\x12\x1b\n" +
 	"\tmove_time\x18\x01 \x01(\x01R\bmoveTime\x12\x1b\n" +
-	"\ttime_bank\x18\x02 \x01(\x01R\btimeBank\"\x97\x03\n" +
+	"\ttime_bank\x18\x02 \x01(\x01R\btimeBank\"\x98\x03\n" +
 	"\n" +
 	"MatchStart\x12\x19\n" +
 	"\bmatch_id\x18\x01 \x01(\tR\amatchId\x12\x12\n" +
-	"\x04seat\x18\x02 \x01(\rR\x04seat\x12,\n" +
-	"\aplayers\x18\x03 \x03(\v2\x12.cardref.v1.PlayerR\aplayers\x12'\n" +
+	"\x04seat\x18\x02 \x01(\rR\x04seat\x12-\n" +
+	"\aplayers\x18\x03 \x03(\v2\x13.cardref.v1.EntrantR\aplayers\x12'\n" +
 	"\x05clock\x18\x04 \x01(\v2\x11.cardref.v1.ClockR\x05clock\x12\x1d\n" +
 	"\n" +
 	"max_faults\x18\x05 \x01(\rR\tmaxFaults\x12\x12\n" +
@@ -1639,7 +1639,7 @@ var file_cardref_v1_referee_proto_goTypes = []any{
 	(*PlayResponse)(nil),     // 4: cardref.v1.PlayResponse
 	(*Update)(nil),           // 5: cardref.v1.Update
 	(*Welcome)(nil),          // 6: cardref.v1.Welcome
-	(*Player)(nil),           // 7: cardref.v1.Player
+	(*Entrant)(nil),          // 7: cardref.v1.Entrant
 	(*Clock)(nil),            // 8: cardref.v1.Clock
 	(*MatchStart)(nil),       // 9: cardref.v1.MatchStart
 	(*Turn)(nil),             // 10: cardref.v1.Turn
@@ -1666,7 +1666,7 @@ var file_cardref_v1_referee_proto_depIdxs = []int32{
 	13, // 6: cardref.v1.Update.end:type_name -> cardref.v1.MatchEnd
 	14, // 7: cardref.v1.Update.notice:type_name -> cardref.v1.Notice
 	11, // 8: cardref.v1.Update.backlog:type_name -> cardref.v1.Backlog
-	7,  // 9: cardref.v1.MatchStart.players:type_name -> cardref.v1.Player
+	7,  // 9: cardref.v1.MatchStart.players:type_name -> cardref.v1.Entrant
 	8,  // 10: cardref.v1.MatchStart.clock:type_name -> cardref.v1.Clock
 	17, // 11: cardref.v1.MatchStart.uno:type_name -> cardref.v1.UnoOptions
 	18, // 12: cardref.v1.MatchStart.uno_hearts:type_name -> cardref.v1.UnoHeartsOptions

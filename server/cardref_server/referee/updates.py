@@ -32,7 +32,7 @@ def start(seat: Seat, *, resumed: bool = False) -> bytes:
     message = pb.MatchStart(
         match_id=setup.id,
         seat=seat.index,
-        players=[pb.Player(bot=other.bot, version=other.version) for other in table.seats],
+        players=[pb.Entrant(bot=other.bot, version=other.version) for other in table.seats],
         clock=_clock(seat, 0.0),
         max_faults=setup.clock.max_faults,
         seed=setup.bot_seeds[seat.index],

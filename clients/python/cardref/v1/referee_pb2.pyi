@@ -88,7 +88,7 @@ class Welcome(_message.Message):
     referee_version: str
     def __init__(self, bot: _Optional[str] = ..., referee_version: _Optional[str] = ...) -> None: ...
 
-class Player(_message.Message):
+class Entrant(_message.Message):
     __slots__ = ("bot", "version")
     BOT_FIELD_NUMBER: _ClassVar[int]
     VERSION_FIELD_NUMBER: _ClassVar[int]
@@ -119,7 +119,7 @@ class MatchStart(_message.Message):
     UNO_HEARTS_FIELD_NUMBER: _ClassVar[int]
     match_id: str
     seat: int
-    players: _containers.RepeatedCompositeFieldContainer[Player]
+    players: _containers.RepeatedCompositeFieldContainer[Entrant]
     clock: Clock
     max_faults: int
     seed: int
@@ -128,7 +128,7 @@ class MatchStart(_message.Message):
     rules_version: int
     uno: _uno_pb2.UnoOptions
     uno_hearts: _uno_hearts_pb2.UnoHeartsOptions
-    def __init__(self, match_id: _Optional[str] = ..., seat: _Optional[int] = ..., players: _Optional[_Iterable[_Union[Player, _Mapping]]] = ..., clock: _Optional[_Union[Clock, _Mapping]] = ..., max_faults: _Optional[int] = ..., seed: _Optional[int] = ..., commitment: _Optional[bytes] = ..., resumed: _Optional[bool] = ..., rules_version: _Optional[int] = ..., uno: _Optional[_Union[_uno_pb2.UnoOptions, _Mapping]] = ..., uno_hearts: _Optional[_Union[_uno_hearts_pb2.UnoHeartsOptions, _Mapping]] = ...) -> None: ...
+    def __init__(self, match_id: _Optional[str] = ..., seat: _Optional[int] = ..., players: _Optional[_Iterable[_Union[Entrant, _Mapping]]] = ..., clock: _Optional[_Union[Clock, _Mapping]] = ..., max_faults: _Optional[int] = ..., seed: _Optional[int] = ..., commitment: _Optional[bytes] = ..., resumed: _Optional[bool] = ..., rules_version: _Optional[int] = ..., uno: _Optional[_Union[_uno_pb2.UnoOptions, _Mapping]] = ..., uno_hearts: _Optional[_Union[_uno_hearts_pb2.UnoHeartsOptions, _Mapping]] = ...) -> None: ...
 
 class Turn(_message.Message):
     __slots__ = ("id", "match_id", "seat", "clock", "uno", "uno_hearts")

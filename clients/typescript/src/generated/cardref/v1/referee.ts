@@ -132,7 +132,7 @@ export interface Welcome {
 }
 
 /** A bot at a table. */
-export interface Player {
+export interface Entrant {
   /** Its name. */
   bot: string;
   /** Its version. */
@@ -160,7 +160,7 @@ export interface MatchStart {
   /** Your seat, from 0. */
   seat: number;
   /** The bot in each seat. */
-  players: Player[];
+  players: Entrant[];
   /** Not set if the match is untimed. */
   clock?:
     | Clock
@@ -741,12 +741,12 @@ export const Welcome: MessageFns<Welcome> = {
   },
 };
 
-function createBasePlayer(): Player {
+function createBaseEntrant(): Entrant {
   return { bot: "", version: "" };
 }
 
-export const Player: MessageFns<Player> = {
-  encode(message: Player, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+export const Entrant: MessageFns<Entrant> = {
+  encode(message: Entrant, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
     if (message.bot !== "") {
       writer.uint32(10).string(message.bot);
     }
@@ -756,7 +756,7 @@ export const Player: MessageFns<Player> = {
     return writer;
   },
 
-  decode(input: BinaryReader | Uint8Array, length?: number): Player {
+  decode(input: BinaryReader | Uint8Array, length?: number): Entrant {
     const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
     const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
     if (previousRecursionDepth >= 100) {
@@ -765,7 +765,7 @@ export const Player: MessageFns<Player> = {
     (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
     try {
       const end = length === undefined ? reader.len : reader.pos + length;
-      const message = createBasePlayer();
+      const message = createBaseEntrant();
       while (reader.pos < end) {
         const tag = reader.uint32();
         switch (tag >>> 3) {
@@ -879,7 +879,7 @@ export const MatchStart: MessageFns<MatchStart> = {
       writer.uint32(16).uint32(message.seat);
     }
     for (const v of message.players) {
-      Player.encode(v!, writer.uint32(26).fork()).join();
+      Entrant.encode(v!, writer.uint32(26).fork()).join();
     }
     if (message.clock !== undefined) {
       Clock.encode(message.clock, writer.uint32(34).fork()).join();
@@ -944,7 +944,7 @@ export const MatchStart: MessageFns<MatchStart> = {
               break;
             }
 
-            message.players.push(Player.decode(reader, reader.uint32()));
+            message.players.push(Entrant.decode(reader, reader.uint32()));
             continue;
           }
           case 4: {
