@@ -40,7 +40,7 @@ services:
     volumes: ["referee:/data"]
     depends_on:
       postgres: {condition: service_healthy}
-    stop_grace_period: 35s # The referee's own --grace is 25 s.
+    stop_grace_period: 35s # The referee's own --shutdown-grace is 25 s.
     restart: unless-stopped
 
   postgres:

@@ -33,7 +33,7 @@ spec:
             - --metrics=0.0.0.0:7709
             - --tls=/tls/tls.crt
             - --tls-key=/tls/tls.key
-            - --grace=60
+            - --shutdown-grace=60
           env:
             - name: CARDREF_DB
               value: postgresql://cardref@postgres:5432/cardref

@@ -70,4 +70,4 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "The referee keeps refusing calls with {{ $labels.code }}."
-          action: "For UNAUTHENTICATED find the bot with an old token. For RESOURCE_EXHAUSTED raise the --limit that it is told of."
+          action: "For UNAUTHENTICATED find the bot with an old token. For RESOURCE_EXHAUSTED raise the --set-limit that it is told of."

@@ -79,6 +79,14 @@ def test_remote_and_launched_bots_play_together_and_an_absent_one_forfeits_only_
     rows = by_bot(running.json())
     assert [(rows[bot]["matches"], rows[bot]["forfeits"]) for bot in bots] == [(8, 0), (8, 0), (8, 8)]
     assert [rows[bot]["group"] for bot in bots] == [1, 1, 2]
+    started, finished = running.wait_for_log("run_started"), running.wait_for_log("run_finished")
+    assert (started["stored_matches"], started["scheduled_matches"], finished["stored_matches"]) == (
+        0,
+        12,
+        12,
+    )
+    assert [line["bot"] for line in running.logs("bot_no_show")] == ["absent"]
+    assert [(line["tls"], line["ca"]) for line in running.logs("listening")] == [(False, None)]
     visitor.close()
 
 

@@ -133,4 +133,4 @@ tests:
           - exp_labels: {code: UNAUTHENTICATED, severity: warning}
             exp_annotations:
               summary: "The referee keeps refusing calls with UNAUTHENTICATED."
-              action: "For UNAUTHENTICATED find the bot with an old token. For RESOURCE_EXHAUSTED raise the --limit that it is told of."
+              action: "For UNAUTHENTICATED find the bot with an old token. For RESOURCE_EXHAUSTED raise the --set-limit that it is told of."

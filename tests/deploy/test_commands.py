@@ -142,7 +142,7 @@ def check_manifest(host, secret):
     }
     referee = host.start([*instruction("ENTRYPOINT"), *container["args"]], environment)
     assert referee.wait_for_log("listening")["tls"]
-    assert referee.wait_for_log("run_started")["done"] > 0
+    assert referee.wait_for_log("run_started")["stored_matches"] > 0
     ports = {port["name"]: host.ports[str(port["containerPort"])] for port in container["ports"]}
     for probe in ("startupProbe", "readinessProbe", "livenessProbe"):
         asked = container[probe]["httpGet"]

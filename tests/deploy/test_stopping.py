@@ -20,7 +20,7 @@ def health(service, bot):
 
 def test_sigterm_lets_the_running_match_finish_within_the_grace_and_starts_no_other(cardref, serve):
     token = register(cardref, "guest")["guest"]
-    service = serve("--grace", 600)
+    service = serve("--shutdown-grace", 600)
     Organiser(service).create({"guest": "remote", "house": "random"}, matches=4)
     with closing(RawBot(service.address, token)) as bot:
         turn = bot.next("turn")
@@ -37,7 +37,7 @@ def test_sigterm_lets_the_running_match_finish_within_the_grace_and_starts_no_ot
     # The next start carries on, but not while another referee has the tournament.
     with Store(str(cardref.folder / "cardref.db")) as rival:
         rival.claims.take("cup")
-        service = serve("--grace", 0.2)
+        service = serve("--shutdown-grace", 0.2)
         assert Scrape(service.metrics)("cardref_tournament_stopped", tournament="cup") == 1
         with pytest.raises(grpc.RpcError, match="another referee is playing the tournament cup"):
             Organiser(service)("CancelTournament", name="cup")

@@ -30,6 +30,9 @@ def test_a_course_from_start_to_finish(cardref, serve):
     assert "is a link" in report["excluded"]["link"]
     played = {row["bot"]: (row["matches"], row["faults"], row["forfeits"]) for row in report["standings"]}
     assert played == dict.fromkeys(sound, (3, 0, 0))
+    assert {line["bot"]: line["reason"] for line in service.running.logs("bot_excluded")} == report[
+        "excluded"
+    ]
     outputs = dict(cardref.sql("SELECT bot, CAST(output AS TEXT) FROM outputs"))
     assert [name for name in QUICKLY_BROKEN if BROKEN_KINDS[name][1] not in outputs[name]] == []
 

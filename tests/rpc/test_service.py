@@ -66,7 +66,7 @@ def test_rotating_or_revoking_a_token_ends_its_streams(cardref, serve):
 
 
 def test_each_limit_on_a_stream_is_refused_by_name(serve):
-    service = serve("--limit", "hello_seconds=1")
+    service = serve("--set-limit", "hello_seconds=1")
     address, token, exhausted = service.address, service.add_bot("ada"), StatusCode.RESOURCE_EXHAUSTED
     assert refused(RawBot(address, token, hello=False), exhausted, "hello_seconds is 1 ")
     assert refused(RawBot(address, token, capacity=1025), exhausted, "stream_matches is 1024")
@@ -82,7 +82,7 @@ def test_each_limit_on_a_stream_is_refused_by_name(serve):
 
 
 def test_the_limit_on_all_streams_frees_up_again(serve):
-    service = serve("--limit", "streams=1")
+    service = serve("--set-limit", "streams=1")
     token = service.add_bot("ada")
     first = RawBot(service.address, token)
     first.next("welcome")
@@ -111,7 +111,7 @@ def test_an_idle_stream_that_pings_stays_open(serve):
 
 
 def test_a_practice_match_is_played_stored_and_rationed(cardref, serve):
-    service = serve("--limit", "practice_per_hour=1")
+    service = serve("--set-limit", "practice_per_hour=1")
     settings = service.bot_env(service.add_bot("ada")) | {"http_proxy": "http://127.0.0.1:9"}
     practise = "connect", "greedy", "--practice", "--game", "uno-hearts"
     assert "seats 2 to 8 players, not 9" in cardref(*practise, "--seats", 9, env=settings, status=1).stderr
@@ -126,6 +126,9 @@ def test_a_practice_match_is_played_stored_and_rationed(cardref, serve):
 
 def test_tls_auto_keeps_its_authority_and_a_bot_follows_a_restart(cardref, serve):
     service = serve("--tls", "auto")
+    listening = service.running.wait_for_log("listening")
+    assert listening["tls"]
+    assert (cardref.folder / listening["ca"]).samefile(cardref.folder / "cardref-ca.pem")
     token, authority = service.add_bot("ada"), cardref.folder / "cardref-ca.pem"
     assert RawBot(service.address, token).status()[0] is StatusCode.UNAVAILABLE
     assert RawBot(f"tls://{service.address}", token).status()[0] is StatusCode.UNAVAILABLE
@@ -157,8 +160,8 @@ def test_tls_with_the_organisers_own_certificate(cardref, serve):
     [
         ("serve --listen 0.0.0.0:0", {}, "add --tls auto, or --insecure"),
         ("serve --listen 7707", {}, "is not an address"),
-        ("serve --limit stream=5", {}, "did you mean 'streams'"),
-        ("serve --limit streams=0", {}, "limit streams should be greater"),
+        ("serve --set-limit stream=5", {}, "did you mean 'streams'"),
+        ("serve --set-limit streams=0", {}, "limit streams should be greater"),
         ("serve", {"CARDREF_ADMIN_TOKEN": "short"}, "24 ASCII characters or more"),
         ("connect random", {}, "CARDREF_TOKEN is not set"),
         ("connect random --address http://127.0.0.1:1", {"CARDREF_TOKEN": "t"}, "write it as HOST:PORT"),

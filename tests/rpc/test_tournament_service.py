@@ -46,6 +46,7 @@ def test_every_call_needs_the_admin_token_and_mistakes_are_put_into_words(cardre
         organiser.create(broken, matches=2)
     assert organiser.get().state == pb.TOURNAMENT_STATE_STOPPED
     assert "bot b exited" in organiser.get().problem
+    assert service.running.wait_for_log("tournament_stopped")["reason"] == organiser.get().problem
     with refused(StatusCode.INVALID_ARGUMENT, "page_token"):
         organiser("ListMatches", tournament="cup", page_token="next")
     with refused(StatusCode.NOT_FOUND, "did you mean 'bot'"):

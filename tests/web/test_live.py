@@ -146,7 +146,7 @@ def test_a_live_match_sends_no_card_that_a_seat_has_not_shown(cardref, serve, ch
 
 
 def test_spectators_have_a_limit_and_those_who_do_not_read_hold_nothing_up(cardref, serve, channel_to):
-    service = serve("--limit", "spectators=2")
+    service = serve("--set-limit", "spectators=2")
     channel = channel_to(service)
     match_id = start_held_match(cardref, service, channel)
     url = f"{service.web}/api/matches/{match_id}/feed"

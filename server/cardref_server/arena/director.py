@@ -215,7 +215,7 @@ class Director:
 
     def _note_problem(self, name: str, problem: str) -> None:
         self.problems[name] = problem
-        _log.error("tournament_stopped", tournament=name, error=problem)
+        _log.error("tournament_stopped", tournament=name, reason=problem)
 
 
 def _state_of(stored: StoredRun, spec: Spec, problem: str, begun: bool) -> TournamentState:

@@ -25,7 +25,7 @@ from cardref_server.store.rulings import Rulings
 from cardref_server.store.runs import RunState, StoredRun, now_ms
 from cardref_server.telemetry.readings import Readings
 from cardref_server.tournament.deadline import Deadline
-from cardref_server.tournament.formats import schedule_for
+from cardref_server.tournament.formats import known_total, schedule_for
 from cardref_server.tournament.rulings import Ruling, RulingKind
 from cardref_server.tournament.schedule import Fixture, Schedule
 from cardref_server.tournament.spec import Spec
@@ -118,7 +118,8 @@ class Run:
                 # The tasks that look after the bots inherit this for their logs.
                 with structlog.contextvars.bound_contextvars(tournament=self.stored.name):
                     await (self.workers.start(self, arena) if self.workers else self._gather_bots())
-                self._log.info("run_started", done=self.done, total=self.schedule.total)
+                scheduled = known_total(self.spec, self.schedule)
+                self._log.info("run_started", stored_matches=self.done, scheduled_matches=scheduled)
                 arena.hosts.append(self)
                 self._listening = arena.background(self._listen_for_rulings())
                 self.started.set()
@@ -131,7 +132,7 @@ class Run:
             self.stored = await asyncio.to_thread(
                 arena.store.runs.update, self.stored, state=RunState.FINISHED
             )
-        self._log.info("run_finished", done=self.done)
+        self._log.info("run_finished", stored_matches=self.done)
 
     @property
     def over(self) -> bool:
@@ -197,7 +198,7 @@ class Run:
         roster.refresh(now)
         if beat and not self.spec.open:
             for bot in roster.new_no_shows(now):
-                self._log.warning("bot_absent", bot=bot, no_show_time=self.spec.no_show_time)
+                self._log.warning("bot_no_show", bot=bot, no_show_time=self.spec.no_show_time)
         if self._is_full():
             return
         free = self.spec.bots.keys() - roster.out if self.workers else roster.free
@@ -312,7 +313,7 @@ class Run:
             self.stored = await asyncio.to_thread(update, self.stored, spec=self.spec.model_dump())
         for name, problem in crew.vetting.problems.items():
             if name in self.spec.excluded:
-                self._log.warning("bot_excluded", bot=name, problem=problem)
+                self._log.warning("bot_excluded", bot=name, reason=problem)
             else:  # The schedule has it already.
                 self.withdraw(name, problem)
         for name, version in crew.versions.items():

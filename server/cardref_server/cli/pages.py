@@ -15,8 +15,8 @@ from typing import Annotated
 import typer
 from starlette.types import ASGIApp
 
+from cardref_server.referee.settings import Limits
 from cardref_server.rpc.listening import Listening
-from cardref_server.web.gallery import ServiceLimits
 from cardref_server.web.server import web_server
 
 ANY_LOCAL_PORT = "127.0.0.1:0"
@@ -30,7 +30,7 @@ _SPARE_CONNECTIONS = 100
 
 
 @asynccontextmanager
-async def serving_page(app: ASGIApp, at: Listening, flag: str, limits: ServiceLimits) -> AsyncIterator[str]:
+async def serving_page(app: ASGIApp, at: Listening, flag: str, limits: Limits) -> AsyncIterator[str]:
     """Gives the page's URL, without a slash at the end."""
     pem = at.identity.key + b"\n" + at.identity.chain if at.identity else None
     connections = _CONNECTIONS_OF_A_BROWSER * limits.spectators + _SPARE_CONNECTIONS

@@ -46,13 +46,7 @@ async def play_tournament(
                 _log.info("listening", metrics=metrics)
         else:
             # Faults go to the log instead, which leaves out a remote bot's own words.
-            identity = listening.identity
-            private = (
-                {"give_bots_as_CARDREF_CA": str(identity.authority)}
-                if identity and identity.authority
-                else {}
-            )
-            _log.info("listening", address=server.address, metrics=metrics, tls=bool(identity), **private)
+            _log.info("listening", address=server.address, metrics=metrics, **listening.log_fields())
         await play_on_word(run, play_with_progress)
         troubles.sum_up()
         return run.stored

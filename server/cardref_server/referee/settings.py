@@ -37,6 +37,7 @@ class Limits(BaseModel):
     stray_messages: int = Field(default=4096, ge=1, description="answers and messages that settle no turn")
     output_bytes: int = Field(default=MIB, ge=1, description="bytes kept of a launched bot's output")
     practice_per_hour: int = Field(default=60, ge=0, description="practice matches an hour for a bot")
+    spectators: int = Field(default=200, ge=1, description="feeds open to spectators")
 
     def refusal(self, name: str, remedy: str) -> str:
         meaning = type(self).model_fields[name].description

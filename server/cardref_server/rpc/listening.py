@@ -22,6 +22,11 @@ class Listening:
     def address(self, port: int) -> str:
         return f"[{self.host}]:{port}" if ":" in self.host else f"{self.host}:{port}"
 
+    def log_fields(self) -> dict[str, object]:
+        """`ca` is the file that bots need as CARDREF_CA, if the certificate is a private one."""
+        authority = self.identity.authority if self.identity else None
+        return {"tls": bool(self.identity), "ca": authority and str(authority)}
+
 
 def split_address(address: str) -> tuple[str, int]:
     host, _, port = address.rpartition(":")

@@ -16,8 +16,6 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, Self, TypeVar
 
-from pydantic import Field
-
 from cardref_server.errors import LimitError, NotFoundError
 from cardref_server.referee.settings import Limits
 from cardref_server.referee.table import Table
@@ -42,10 +40,6 @@ _LOOK_AGAIN_SECONDS = 0.2
 _FRESH_SECONDS = 1.0
 
 
-class ServiceLimits(Limits):
-    spectators: int = Field(default=200, ge=1, description="feeds open to spectators")
-
-
 @dataclass(frozen=True, slots=True)
 class LiveMatch:
     id: str
@@ -67,7 +61,7 @@ class News:
 
 
 class Gallery:
-    def __init__(self, store: Store, limits: ServiceLimits, *, only_run: str | None = None) -> None:
+    def __init__(self, store: Store, limits: Limits, *, only_run: str | None = None) -> None:
         self.limits = limits
         self.tables: Mapping[str, Table] = {}
         """The referee's, if there is one in this process."""

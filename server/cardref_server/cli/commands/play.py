@@ -22,7 +22,7 @@ from cardref_server.errors import UsageError
 from cardref_server.launch.program import find_program, name_bots
 from cardref_server.names import printable
 from cardref_server.referee.record import MatchRecord
-from cardref_server.referee.settings import ClockSettings
+from cardref_server.referee.settings import ClockSettings, Limits
 from cardref_server.rpc.listening import Listening, listening_at
 from cardref_server.rpc.server import referee_server
 from cardref_server.store import Store
@@ -30,7 +30,7 @@ from cardref_server.store.runs import RunState, StoredRun
 from cardref_server.telemetry.logs import configure_logs
 from cardref_server.tournament.formats import schedule_for
 from cardref_server.tournament.spec import REMOTE, BotSpec, Spec
-from cardref_server.web.gallery import Gallery, ServiceLimits
+from cardref_server.web.gallery import Gallery
 from cardref_server.web.person import Person, sit
 from cardref_server.web.seat import BrowserSeat
 from cardref_server.web.site import site
@@ -81,7 +81,7 @@ async def _host(store: Store, spec: Spec, page: Listening | None) -> None:
             await _play(server.arena, stored, spec, TerminalSeat())
         return
     seat = BrowserSeat()
-    with Gallery(store, ServiceLimits(), only_run=stored.id) as gallery:
+    with Gallery(store, Limits(), only_run=stored.id) as gallery:
         async with serving_page(site(gallery, seat.routes()), page, "--listen", gallery.limits) as url:
             async with referee_server(store) as server:
                 gallery.tables = server.arena.referee.tables

@@ -14,6 +14,7 @@ from cardref_server.cli import options
 from cardref_server.cli.monitoring import exporting_metrics, metrics_at
 from cardref_server.cli.pages import serving_page
 from cardref_server.cli.running import run_loop
+from cardref_server.referee.settings import Limits
 from cardref_server.rpc.access import admin_token_from_environment
 from cardref_server.rpc.entrant_service import EntrantService
 from cardref_server.rpc.listening import DEFAULT_ADDRESS, Listening, listening_at
@@ -22,7 +23,7 @@ from cardref_server.rpc.spectator_service import SpectatorService
 from cardref_server.rpc.tournament_service import TournamentService
 from cardref_server.store import Store
 from cardref_server.telemetry.logs import configure_logs
-from cardref_server.web.gallery import Gallery, ServiceLimits
+from cardref_server.web.gallery import Gallery
 from cardref_server.web.site import site
 
 _log = structlog.get_logger()
@@ -34,20 +35,20 @@ def command(
         str, typer.Option(metavar="HOST:PORT|off", help="Where the web page is served.")
     ] = "127.0.0.1:7708",
     metrics: options.Metrics = "127.0.0.1:7709",
-    grace: Annotated[
+    shutdown_grace: Annotated[
         float, typer.Option(metavar="SECONDS", min=0, help="Time for running matches to finish at a stop.")
     ] = 25,
     tls: options.Tls = None,
     tls_key: options.TlsKey = None,
     insecure: options.Insecure = False,
-    limit: Annotated[
+    set_limit: Annotated[
         list[str] | None,
-        typer.Option(metavar="K=V", help=f"Change a limit: {', '.join(ServiceLimits.model_fields)}."),
+        typer.Option(metavar="K=V", help=f"Change a limit: {', '.join(Limits.model_fields)}."),
     ] = None,
     db: options.Db = options.DEFAULT_DB,
 ) -> None:
     """Run the referee for bots that dial in. Set CARDREF_ADMIN_TOKEN to allow the organiser's calls."""
-    limits = options.from_flags(ServiceLimits, "limit", **options.pairs("--limit", limit))
+    limits = options.from_flags(Limits, "limit", **options.pairs("--set-limit", set_limit))
     admin_token = admin_token_from_environment()
     scraped = metrics_at(metrics)
     configure_logs(logging.INFO)
@@ -55,7 +56,7 @@ def command(
         listening = listening_at(listen, tls, tls_key, insecure, store.database.folder)
         page = None if web == "off" else listening_at(web, tls, tls_key, insecure, store.database.folder)
         stop = asyncio.Event()
-        serving = _serve(store, gallery, listening, page, scraped, admin_token, grace, stop)
+        serving = _serve(store, gallery, listening, page, scraped, admin_token, shutdown_grace, stop)
         run_loop(serving, first_signal=stop.set)
 
 
@@ -80,21 +81,10 @@ async def _serve(
         tournaments.director.running(),
     ):
         gallery.tables = server.arena.referee.tables
-        identity = listening.identity
-        private = (
-            {"give_bots_as_CARDREF_CA": str(identity.authority)} if identity and identity.authority else {}
-        )
-        _log.info(
-            "listening",
-            address=server.address,
-            web=url,
-            metrics=metrics,
-            tls=bool(identity),
-            admin=bool(admin_token),
-            **private,
-        )
+        where = {"address": server.address, "web": url, "metrics": metrics}
+        _log.info("listening", **where, **listening.log_fields(), admin=bool(admin_token))
         await server.arena.until(asyncio.ensure_future(stop.wait()))
-        _log.info("stopping", running=len(server.arena.referee.tables), grace=grace)
+        _log.info("stopping", running=len(server.arena.referee.tables), shutdown_grace=grace)
         with suppress(asyncio.CancelledError):  # A second signal ends the grace, and is no failure.
             await server.drain(grace)
         _log.info("stopped", abandoned=len(server.arena.referee.tables))

@@ -16,6 +16,7 @@ from cardref_server.cli import options, records
 from cardref_server.cli.pages import ANY_LOCAL_PORT, PageAddress, open_in_browser, serving_page
 from cardref_server.cli.running import run_loop
 from cardref_server.errors import NotFoundError, UsageError
+from cardref_server.referee.settings import Limits
 from cardref_server.rpc.access import admin_token_from_environment
 from cardref_server.rpc.listening import Listening, listening_at
 from cardref_server.store import Store
@@ -23,7 +24,7 @@ from cardref_server.store.browsing import Browsing
 from cardref_server.store.export import read_export
 from cardref_server.store.tokens import token_hash
 from cardref_server.telemetry.logs import configure_logs
-from cardref_server.web.gallery import Gallery, ServiceLimits
+from cardref_server.web.gallery import Gallery
 from cardref_server.web.site import site
 from cardref_server.web.standalone import standalone_site
 
@@ -47,7 +48,7 @@ def command(
         app = standalone_site(read_export(Path(match)))
         _show(app, listening_at(listen, tls, tls_key, insecure, Path.cwd()), "/")
         return
-    with Store(db, create=False) as store, Gallery(store, ServiceLimits()) as gallery:
+    with Store(db, create=False) as store, Gallery(store, Limits()) as gallery:
         if match is not None and Browsing(store.database).match(match) is None:
             raise NotFoundError(f"there is no match {match[:80]!r}: `cardref replay` lists them")
         if admin_token := admin_token_from_environment():
@@ -60,7 +61,7 @@ def _show(app: ASGIApp, at: Listening, path: str) -> None:
     stop = asyncio.Event()
 
     async def serve() -> None:
-        async with serving_page(app, at, "--listen", ServiceLimits()) as url:
+        async with serving_page(app, at, "--listen", Limits()) as url:
             open_in_browser(url + path)
             print("Press Ctrl-C to stop.", file=sys.stderr)
             await stop.wait()
