@@ -14,7 +14,7 @@ from tests.harness.programs import program
 from tests.harness.raw import RawBot
 from tests.harness.scraping import Scrape, wait_for_scrape
 from tests.harness.service import Service
-from tests.harness.tournaments import Organiser, register
+from tests.harness.tournaments import GATED_BOT, Organiser, register, tournament_file
 from tests.harness.waiting import wait_for
 
 AWKWARD = 'Zoë "the \\ fast"'
@@ -81,7 +81,7 @@ def check_counters(scrape, cardref):
     )
     for outcome, count in (("played", 4), ("unplayed", cardref.stored() - 4)):
         assert scrape("cardref_matches_total", tournament="cup", outcome=outcome) == count
-    assert scrape("cardref_bot_mean_decision_seconds_count", bot=AWKWARD) == 4
+    assert scrape("cardref_bot_mean_think_seconds_count", bot=AWKWARD) == 4
     for code in ("UNAUTHENTICATED", "PERMISSION_DENIED"):
         assert scrape("cardref_refusals_total", code=code) == 1
     assert scrape("cardref_refusals_total") == 2
@@ -99,7 +99,7 @@ def check_gauges(scrape, stored):
         0,
         0,
     ]
-    for name, bot in (("absent", "late"), ("withdrawn", "gone"), ("restarts", "clumsy")):
+    for name, bot in (("absent", "late"), ("withdrawn", "gone"), ("restarts_total", "clumsy")):
         assert scrape(f"cardref_bot_{name}") == scrape(f"cardref_bot_{name}", bot=bot) == 1
     assert [scrape("cardref_bot_streams", bot=bot) for bot in (AWKWARD, "late")] == [1, 0]
     assert scrape("cardref_store_size_bytes") > 0
@@ -111,6 +111,31 @@ def check_logs(running, cardref):
     assert {line["match"] for line in faults} <= {match for (match,) in cardref.sql("SELECT id FROM matches")}
     for line in (*faults, running.wait_for_log("bot_restarted")):
         assert (line["tournament"], line["bot"]) == ("cup", "clumsy")
+
+
+def test_restarts_outlast_their_tournament_and_a_bot_is_absent_or_withdrawn_once(cardref, serve):
+    service = serve()
+    organiser = Organiser(service)
+    register(cardref, "late", "gone")
+    organiser.create({"a": "random", "clumsy": cardref.write("clumsy.py", CLUMSY)}, matches=2)
+    organiser.wait_for_end()
+    for name in ("one", "two"):
+        organiser.create({"late": "remote", "gone": "remote", "b": "random"}, name=name, matches=6)
+        organiser("WithdrawBot", tournament=name, bot="gone")
+    scrape = Scrape(service.metrics)
+    for name, bot in (("absent", "late"), ("withdrawn", "gone"), ("restarts_total", "clumsy")):
+        assert scrape(f"cardref_bot_{name}") == scrape(f"cardref_bot_{name}", bot=bot) == 1
+
+
+def test_a_restart_on_a_worker_is_counted(cardref):
+    bots = {"gated": cardref.write("gated.py", GATED_BOT), "clumsy": cardref.write("clumsy.py", CLUMSY)}
+    cardref.write("cup.toml", tournament_file(bots, matches=12, concurrency=1))
+    hold = cardref.folder / cardref.write("hold", "")
+    running = cardref.start("tournament", "run", "cup.toml", "--metrics", "127.0.0.1:0", "--workers", 1)
+    metrics = running.wait_for_log("listening")["metrics"]
+    wait_for_scrape(lambda: Scrape(metrics)("cardref_bot_restarts_total") == 1, "the restart")
+    hold.unlink()
+    assert running.wait() == 0
 
 
 def test_labels_are_capped_and_the_rest_still_add_up():

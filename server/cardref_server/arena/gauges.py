@@ -54,9 +54,7 @@ def _read_run(run: Run, readings: Readings) -> None:
     for bot in roster.entrants.keys() | roster.withdrawn.keys():
         entrant = None if bot in roster.withdrawn else roster.entrants[bot]
         away = entrant is not None and not (entrant.launched or entrant.is_present(run.spec.game))
-        supervisor = run.crew.supervisors.get(bot)
-        readings.withdrawn[bot] += entrant is None
-        readings.absent[bot] += waits and away
-        readings.restarts[bot] += len(supervisor.restarts) if supervisor else 0
+        readings.withdrawn[bot] |= entrant is None
+        readings.absent[bot] |= waits and away
     if run.workers:
         run.workers.add_to(readings, name)

@@ -85,6 +85,8 @@ class Supervisor:
         trouble = trouble or await self._watch()
         while len(self.restarts) < self._clock.max_restarts:
             self.restarts.append(trouble)
+            if tally := self._arena.tally:
+                tally.bots[self.entrant.name].restarts += 1
             _log.warning("bot_restarted", bot=self.entrant.name, reason=trouble)
             await self._kill()
             try:

@@ -74,7 +74,6 @@ class Coordinator:
             readings.workers += shift.ready
             readings.running[tournament] += len(shift.fixtures)
             readings.streams.update({name: bot.streams for name, bot in shift.bots.items()})
-        readings.restarts.update({bot: len(reasons) for bot, reasons in self.restarts.items()})
 
     def output(self, bot: str) -> bytes:
         """The end of what each copy has printed, in the room that one bot gets."""
@@ -165,6 +164,8 @@ class Coordinator:
             if bot.last_error:
                 run.roster.entrants[name].last_error = bot.last_error
             self.restarts.setdefault(name, []).extend(bot.restarts)
+            if tally := self._arena.tally:
+                tally.bots[name].restarts += len(bot.restarts)
         for name, reason in report.withdrawn.items():
             run.withdraw(name, reason)
         shift.ready = report.ready

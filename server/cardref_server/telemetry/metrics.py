@@ -62,7 +62,7 @@ class RefereeCollector(Collector):
             ("stored_matches", "Matches stored, before a resume too.", now.stored),
             ("scheduled_matches", "Matches in all, if the tournament has an end.", now.scheduled),
             ("running_matches", "Matches being played, or handed to workers.", now.running),
-            ("paused", "1 if the organiser has paused it.", now.paused),
+            ("paused", "1 if it is paused, or waiting for a manual start.", now.paused),
             ("stopped", "1 if an error has stopped it.", now.stopped),
         ):
             yield _gauges("tournament", name, meaning, tournaments, values)
@@ -77,9 +77,8 @@ class RefereeCollector(Collector):
     def _bots(self, now: Readings) -> Iterator[Metric]:
         for name, meaning, values in (
             ("streams", "Open streams.", now.streams),
-            ("absent", "Running tournaments that are waiting for the bot to connect.", now.absent),
-            ("restarts", "Restarts of a launched bot in the running tournaments.", now.restarts),
-            ("withdrawn", "Running tournaments from which it was withdrawn.", now.withdrawn),
+            ("absent", "1 if a running tournament is waiting for it to connect.", now.absent),
+            ("withdrawn", "1 if it was withdrawn from a running tournament.", now.withdrawn),
         ):
             yield _gauges("bot", name, meaning, self._tally.bots, values)
         bots = self._tally.bots.by_label
@@ -89,6 +88,7 @@ class RefereeCollector(Collector):
             ("think_seconds", "Time on the clock in stored matches."),
             ("forfeits", "Seats forfeited in stored matches."),
             ("disconnects", "Times that a seat lost its stream in stored matches."),
+            ("restarts", "Restarts of a launched bot."),
         ):
             counter = CounterMetricFamily(f"cardref_bot_{name}", meaning, labels=["bot"])
             for label, bot in bots.items():
@@ -98,7 +98,7 @@ class RefereeCollector(Collector):
             "cardref_bot_faults", "Faults in stored matches.", labels=["bot", "kind"]
         )
         pace = HistogramMetricFamily(
-            "cardref_bot_mean_decision_seconds", "Its mean time for a decision in a match.", labels=["bot"]
+            "cardref_bot_mean_think_seconds", "Its mean time for a decision in a match.", labels=["bot"]
         )
         for label, bot in bots.items():
             for kind in sorted(FAULTS):

@@ -17,7 +17,6 @@ class Readings:
     # By bot.
     streams: Counter[str] = field(default_factory=Counter)
     absent: Counter[str] = field(default_factory=Counter)
-    restarts: Counter[str] = field(default_factory=Counter)
     withdrawn: Counter[str] = field(default_factory=Counter)
 
     refusals: dict[str, int] = field(default_factory=dict)

@@ -1,4 +1,4 @@
-"""What a referee has counted since it started. Plain numbers, added to once a stored match or a beat.
+"""What a referee has counted since it started. Plain numbers, never added to for a single decision.
 
 Results are counted only once they are stored, so these agree with the store. Only the event loop calls it.
 """
@@ -38,6 +38,7 @@ class BotTally:
     think_seconds: float = 0.0
     forfeits: int = 0
     disconnects: int = 0
+    restarts: int = 0
     faults: Counter[IncidentKind] = field(default_factory=Counter)
     pace: Durations = field(default_factory=Durations)
     """Its mean time for a decision, in each match."""
