@@ -1,7 +1,7 @@
 """Write a bot for classic UNO or UNO Hearts. The public API is what docs/bots.md describes."""
 
+from cardref import uno, uno_hearts
 from cardref.bot import Bot, Clock, Match, Result, Turn, UnoHeartsTurn, UnoTurn
-from cardref.games import uno, uno_hearts
 from cardref.games.events import Direction, Event
 from cardref.lab.knowledge import Knowledge
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any, ClassVar, Protocol, Self, TypeVar
 
-from cardref.games import GAMES, uno, uno_hearts
+from cardref.games import uno, uno_hearts
 from cardref.games.events import Event
 
 ViewT_co = TypeVar("ViewT_co", covariant=True)
@@ -95,8 +95,8 @@ UnoHeartsTurn = Turn[uno_hearts.View, uno_hearts.Action]
 class Bot:
     """Subclass this and write `choose`. Each seat in each match gets an instance, made without arguments."""
 
-    games: ClassVar[tuple[str, ...]] = tuple(GAMES)
-    """The games that it plays."""
+    games: ClassVar[tuple[str, ...]] = ("uno", "uno-hearts")
+    """The games that it plays. A game that is added later stays out of this default."""
     version: ClassVar[str] = ""
     """Each version is rated on its own. If empty, it is a hash of the bot's file."""
     capacity: ClassVar[int] = 1024

@@ -1,4 +1,4 @@
-"""Classic UNO: `from cardref import uno`."""
+"""Classic UNO. What `__all__` lists is public, as `cardref.uno`."""
 
 from cardref.games.events import RoundStarted
 from cardref.games.game import Game
@@ -31,7 +31,6 @@ GAME = Game(
 
 __all__ = [
     "DECK",
-    "GAME",
     "Accepted",
     "Action",
     "Card",

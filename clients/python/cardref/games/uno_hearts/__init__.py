@@ -1,4 +1,4 @@
-"""UNO Hearts: `from cardref import uno_hearts`."""
+"""UNO Hearts. What `__all__` lists is public, as `cardref.uno_hearts`."""
 
 from cardref.games.events import RoundStarted
 from cardref.games.game import Game
@@ -15,7 +15,6 @@ GAME = Game(
 
 __all__ = [
     "DECK",
-    "GAME",
     "Action",
     "Card",
     "Dealt",
