@@ -1,9 +1,12 @@
 """`cardref play` in the terminal."""
 
+import signal
+
 import pytest
 
 from cardref_server.referee.replay import Replay, verify
 from cardref_server.store import Store
+from tests.web.stock import printed_url
 
 ONE_ROUND = "--option", "max_rounds=1", "--seed", "1"
 
@@ -35,6 +38,13 @@ def test_moves_can_be_typed_in_words_and_leaving_stores_nothing(cardref):
     assert "not a move" not in done.stdout
     assert done.stderr == "error: you left before the end, so the match is not stored\n"
     assert cardref.sql("SELECT state FROM runs ORDER BY created_ms") == [("finished",), ("cancelled",)]
+
+
+def test_an_interrupt_promises_no_stored_match(cardref):
+    running = cardref.start("play", "greedy", "--web")
+    printed_url(running)
+    running.send_signal(signal.SIGINT)
+    assert (running.wait(), running.stderr, cardref.stored()) == (1, "error: interrupted\n", 0)
 
 
 def test_the_person_counts_as_a_seat(cardref):

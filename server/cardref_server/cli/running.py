@@ -16,12 +16,15 @@ from cardref_server.names import printable
 
 T = TypeVar("T")
 
-
-class InterruptedRunError(CardrefError):
-    """Ctrl-C or SIGTERM stopped the work."""
+MATCHES_ARE_STORED = "interrupted: the matches that had finished are stored"
 
 
-def run_loop(work: Coroutine[Any, Any, T], *, first_signal: Callable[[], None] | None = None) -> T:
+def run_loop(
+    work: Coroutine[Any, Any, T],
+    *,
+    first_signal: Callable[[], None] | None = None,
+    if_interrupted: str = "interrupted",
+) -> T:
     """A signal cancels the work, which then cleans up, but the first calls `first_signal` if given."""
 
     async def main() -> T:
@@ -37,7 +40,7 @@ def run_loop(work: Coroutine[Any, Any, T], *, first_signal: Callable[[], None] |
         try:
             return await task
         except asyncio.CancelledError:
-            raise InterruptedRunError("interrupted: the matches that had finished are stored") from None
+            raise CardrefError(if_interrupted) from None
 
     try:
         return uvloop.run(main())

@@ -13,7 +13,7 @@ from cardref.games.notation import spell
 from cardref_server.arena.arena import Arena
 from cardref_server.arena.rehearsal import rehearsal
 from cardref_server.cli.records import plain
-from cardref_server.cli.running import InterruptedRunError, run_loop
+from cardref_server.cli.running import run_loop
 from cardref_server.launch.program import find_program, split_name
 from cardref_server.names import printable
 from cardref_server.referee.record import MatchRecord
@@ -34,10 +34,7 @@ def on_scratch_referee(work: Callable[[Arena], Awaitable[T]]) -> T:
 
     configure_logs(logging.ERROR)
     with TemporaryDirectory() as folder, Store(f"{folder}/scratch.db") as store:
-        try:
-            return run_loop(serve(store))
-        except InterruptedRunError:
-            raise InterruptedRunError("interrupted") from None  # Its own words promise stored matches.
+        return run_loop(serve(store))
 
 
 def choices_of(bot: str, scripts: Sequence[Script], record: MatchRecord | None = None) -> list[list[Choice]]:

@@ -12,18 +12,19 @@ import typer
 from cardref_server.arena.run import Run, Workers
 from cardref_server.cli import options
 from cardref_server.cli.funnel import Funnel, print_verdict
-from cardref_server.cli.running import run_loop
+from cardref_server.cli.running import MATCHES_ARE_STORED, run_loop
 from cardref_server.cli.spreading import coordinator_for
+from cardref_server.cli.table_spec import table_spec
 from cardref_server.cli.troubles import Troubles
 from cardref_server.errors import CardrefError, UsageError
-from cardref_server.launch.program import find_program, name_bots
+from cardref_server.launch.program import name_bots
 from cardref_server.referee.record import MatchRecord
 from cardref_server.referee.settings import ClockSettings
 from cardref_server.rpc.server import referee_server
 from cardref_server.store import Store
 from cardref_server.telemetry.logs import configure_logs
 from cardref_server.tournament.comparison import Comparison
-from cardref_server.tournament.spec import BotSpec, Spec
+from cardref_server.tournament.spec import Spec
 
 _CLOCK = ClockSettings()
 _WIDEST_MARGIN = 400
@@ -59,31 +60,26 @@ def command(
     if not 0 <= margin <= _WIDEST_MARGIN:
         raise UsageError(f"--margin takes 0 to {_WIDEST_MARGIN} rating points, not {margin:g}")
     sources = name_bots([new, *[old] * (seats - 1)])
-    for source in sources.values():
-        find_program(source, Path.cwd())
-    spec = options.from_flags(
-        Spec,
+    spec = table_spec(
+        sources,
         name="compare",
         game=game,
-        format="table",
-        seats=seats,
         matches=matches,
         seed=seed,
         duplicate=True,
         concurrency=concurrency,
         sandbox=sandbox,
         options=game_options,
-        clock=options.from_flags(
-            ClockSettings, move_time=move_time, time_bank=time_bank, startup_time=startup_time
-        ),
-        bots={name: BotSpec(run=source) for name, source in sources.items()},
+        move_time=move_time,
+        time_bank=time_bank,
+        startup_time=startup_time,
     )
     names = list(sources)
     comparison = Comparison(names, matches, margin)
     coordinator = coordinator_for(spec, workers, scheduler)
     configure_logs(logging.ERROR)
     with Store(db) as store:
-        run = run_loop(_play(store, spec, comparison, coordinator))
+        run = run_loop(_play(store, spec, comparison, coordinator), if_interrupted=MATCHES_ARE_STORED)
     if run.roster.withdrawn:
         raise CardrefError(f"there is no verdict, as bot {min(run.roster.withdrawn)} was withdrawn: mend it")
     found = {"run": run.stored.id, "new": names[0], "old": names[1], "margin": margin, **comparison.as_json()}

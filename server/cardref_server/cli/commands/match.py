@@ -15,19 +15,20 @@ from cardref_server.arena.run import Run, Workers
 from cardref_server.cli import options
 from cardref_server.cli.narration import narrate
 from cardref_server.cli.progress import play_with_progress
-from cardref_server.cli.running import run_loop
+from cardref_server.cli.running import MATCHES_ARE_STORED, run_loop
 from cardref_server.cli.spreading import coordinator_for
 from cardref_server.cli.standings_table import print_standings
+from cardref_server.cli.table_spec import table_spec
 from cardref_server.cli.troubles import Troubles
 from cardref_server.errors import UsageError
-from cardref_server.launch.program import find_program, name_bots
+from cardref_server.launch.program import name_bots
 from cardref_server.referee.settings import ClockSettings
 from cardref_server.referee.table import Table
 from cardref_server.rpc.server import referee_server
 from cardref_server.store import Store
 from cardref_server.telemetry.logs import configure_logs
 from cardref_server.tournament.formats import schedule_for
-from cardref_server.tournament.spec import BotSpec, Spec
+from cardref_server.tournament.spec import Spec
 from cardref_server.tournament.standings import Standings
 
 _CLOCK = ClockSettings()
@@ -55,32 +56,31 @@ def command(
     """Play matches between bots, all at one table, with the seats rotating."""
     sources = name_bots(bots)
     debugged = None if debug is None else _debugged(debug, sources, matches)
-    for source in sources.values():
-        find_program(source, Path.cwd())
-    clock = options.from_flags(
-        ClockSettings, move_time=move_time, time_bank=time_bank, startup_time=startup_time
-    )
-    spec = options.from_flags(
-        Spec,
+    spec = table_spec(
+        sources,
         name="match",
         game=game,
-        format="table",
-        seats=len(sources),
         matches=matches,
         seed=seed,
         concurrency=concurrency,
         sandbox=sandbox,
         options=options.checked_options(game, len(sources), option),
-        clock=clock.model_copy(update={"timed": False, "max_restarts": 0}) if debugged else clock,
-        bots={name: BotSpec(run=source) for name, source in sources.items()},
+        move_time=move_time,
+        time_bank=time_bank,
+        startup_time=startup_time,
     )
+    if debugged:
+        untimed = spec.clock.model_copy(update={"timed": False, "max_restarts": 0})
+        spec = spec.model_copy(update={"clock": untimed})
     coordinator = coordinator_for(spec, workers, scheduler)
     if coordinator and debugged:
         raise UsageError("--debug needs the bot on this terminal: leave out --workers or --scheduler")
     configure_logs(logging.ERROR)
     with Store(db) as store:
         narrated = matches == 1 and not (as_json or coordinator)
-        run = run_loop(_play(store, spec, debugged, coordinator, narrated=narrated))
+        run = run_loop(
+            _play(store, spec, debugged, coordinator, narrated=narrated), if_interrupted=MATCHES_ARE_STORED
+        )
         standings = Standings.of(store.matches.results(run.stored.id), spec.bots)
     if as_json:
         print(json.dumps({"run": run.stored.id, **standings.as_json(), "seconds": round(run.seconds, 3)}))

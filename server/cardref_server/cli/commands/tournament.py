@@ -13,7 +13,7 @@ import typer
 from cardref_server.arena import entry
 from cardref_server.cli import options, organiser, records
 from cardref_server.cli.monitoring import metrics_at
-from cardref_server.cli.running import InterruptedRunError, run_loop
+from cardref_server.cli.running import MATCHES_ARE_STORED, run_loop
 from cardref_server.cli.spreading import coordinator_for
 from cardref_server.cli.tournament_playing import play_tournament
 from cardref_server.cli.tournament_text import print_plan, print_progress, print_report, progress_json
@@ -77,10 +77,8 @@ def run(
     with Store(db) as store:
         folder = store.database.folder
         listening = listening_at(listen, tls, tls_key, insecure, folder) if spec.has_remote_bots else None
-        try:
-            stored = run_loop(play_tournament(store, spec, directory, listening, scraped, coordinator))
-        except InterruptedRunError as error:
-            raise InterruptedRunError(f"{error}, and the same command carries on") from None
+        playing = play_tournament(store, spec, directory, listening, scraped, coordinator)
+        stored = run_loop(playing, if_interrupted=f"{MATCHES_ARE_STORED}, and the same command carries on")
         print_report(entry.report(store, stored), as_json=as_json)
 
 
