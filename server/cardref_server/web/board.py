@@ -70,14 +70,14 @@ class Board:
 
     def overview(self) -> dict[str, Any]:
         standings, rulings = self._standings, self._book.verdicts.rulings
+        rematches = sum(ruling.kind is RulingKind.REMATCH for ruling in rulings)
         withdrawn = self._store.runs.withdrawals(self._run.id)
         compared = range(min(len(standings.rows), _MOST_COMPARED))
         return {
             "counting": self.behind,
             "counted": self.tally.matches,
             "matches": max(self._seen, self._stored),
-            "total": self._total
-            and self._total + sum(ruling.kind is RulingKind.REMATCH for ruling in rulings),
+            "total": self._total and self._total + rematches,
             "decisions": standings.decisions,
             "rows": [self._row(row) | {"withdrawn": row.bot in withdrawn} for row in standings.rows],
             "history": [self._line(row) for row in standings.rows[:_MOST_LINES]],

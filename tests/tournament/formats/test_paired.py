@@ -56,7 +56,7 @@ def test_swiss_shares_out_byes_and_seats(bots, seats):
     assert max(rounds) - min(rounds) <= 1
 
 
-def test_swiss_pairs_winners_with_winners_and_avoids_rematches():
+def test_swiss_pairs_winners_with_winners_and_avoids_repeats():
     results = played(Swiss(names(16), 2, 4 * 16, 2), by_seed)
     winners = {seat.bot for result in results[:16] for seat in result.seats if seat.rank == 1}
     assert all(len(bots_of(result) & winners) in (0, 2) for result in results[16:32])

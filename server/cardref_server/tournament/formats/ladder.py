@@ -81,7 +81,7 @@ class Ladder(Schedule):
     def _should_wait(self, table: list[str], free: Collection[str], now: float) -> bool:
         """Bots that finish together are free together, and left alone would play each other for ever.
 
-        So a table that would be a rematch waits for busy bots to join, but only as long as its match took.
+        So a table that would be a repeat waits for busy bots to join, but only as long as its match took.
         """
         last = self._latest.get(table[0])
         if last is None or last.time is None or last.table != frozenset(table):
