@@ -13,7 +13,7 @@ from cardref_server.tournament.formats.seating import rotated, round_up, series_
 from cardref_server.tournament.schedule import Fixture, Schedule
 
 TIE_BREAKS = 3
-"""The most extra rotations that a table plays while the last place to go through is tied."""
+"""The most extra rotations that a full table plays while the last place to go through is tied."""
 
 
 @dataclass(slots=True, eq=False)
@@ -29,6 +29,13 @@ class Table:
     faults: Counter[str] = field(default_factory=Counter)
     ruled: Counter[str] = field(default_factory=Counter)
     """Points that rulings have added or taken away. They are shown, and decide only the final."""
+    missed: Counter[str] = field(default_factory=Counter)
+    """For each bot that has left, the matches that it has since forfeited before the deal."""
+    ruled_missed: Counter[str] = field(default_factory=Counter)
+    """What rulings have added to that or taken away."""
+    seated: list[str] = field(default_factory=list)
+    """Those who play the matches now on offer: a tie-break is without the bots that have left."""
+    offered: int = 0
     played: int = 0
     settled: bool = False
 
@@ -94,20 +101,33 @@ class Knockout(Schedule):
 
     def fixture(self, number: int) -> Fixture:
         table, index = self._locate(number)
-        return rotated(number, series_order(table.bots, index), self._duplicate)
+        if len(table.seated) == self._seats:
+            return rotated(number, series_order(table.seated, index), self._duplicate)
+        turn = index % len(table.seated)
+        # Its deal is numbered past those that full tables may share.
+        return Fixture(number, (*table.seated[turn:], *table.seated[:turn]), self.total + number)
 
     def record(self, result: MatchResult) -> None:
         table, _ = self._locate(result.number)
         table.points.update(dict(points(result)))
         table.faults.update({seat.bot: seat.faults for seat in result.seats})
+        for seat in result.seats:
+            if not seat.forfeited:
+                del table.missed[seat.bot]
+            elif not result.played:
+                table.missed[seat.bot] += 1
         table.played += 1
-        extra = table.played - self.series
-        if extra < 0 or extra % self._seats:
+        if table.played < table.offered:
             return
-        order = sorted(table.bots, key=lambda bot: (-table.points[bot], table.faults[bot], self._seeds[bot]))
+        order = sorted(
+            table.bots,
+            key=lambda bot: (bot in table.missed, -table.points[bot], table.faults[bot], self._seeds[bot]),
+        )
         last_in, first_out = order[table.advancing - 1 : table.advancing + 1]
-        if table.points[last_in] == table.points[first_out] and extra < self._extra:
-            self._offer(self._regular + table.index * self._extra + extra, self._seats)
+        tied = table.points[last_in] == table.points[first_out] and first_out not in table.missed
+        staying, extra = [bot for bot in table.bots if bot not in table.missed], table.played - self.series
+        if tied and extra + len(staying) <= self._extra:
+            self._offer(table, staying, self._regular + table.index * self._extra + extra, len(staying))
         else:
             table.bots, table.settled = order, True
             self._open_tables()
@@ -118,7 +138,9 @@ class Knockout(Schedule):
 
     def amend(self, number: int, result: MatchResult, sign: int) -> None:
         """Adds a result's points to the table of that match, or with a sign of -1 takes them away."""
-        self._locate(number)[0].ruled.update({bot: sign * earned for bot, earned in points(result)})
+        table, _ = self._locate(number)
+        table.ruled.update({bot: sign * earned for bot, earned in points(result)})
+        table.ruled_missed.update({s.bot: sign for s in result.seats if s.forfeited and not result.played})
 
     def bracket(self, disqualified: Collection[str] = ()) -> list[dict[str, Any]]:
         """The tables as JSON holds them, the final last. `bots` has those known so far."""
@@ -128,7 +150,8 @@ class Knockout(Schedule):
             earned = {bot: table.points[bot] + table.ruled[bot] for bot in bots}
             through = bots[: table.advancing] if table.settled else []
             if through and table is self.tables[-1]:
-                bots = sorted(bots, key=lambda bot: (bot in disqualified, -earned[bot]))
+                left = {bot for bot, count in table.missed.items() if count + table.ruled_missed[bot] > 0}
+                bots = sorted(bots, key=lambda bot: (bot in disqualified, bot in left, -earned[bot]))
                 through = [bot for bot in bots[:1] if bot not in disqualified]
             shown.append(
                 {
@@ -152,7 +175,9 @@ class Knockout(Schedule):
         for table in self.tables:
             if not table.bots and all(known := table.known()):
                 table.bots = [bot for bot in known if bot]
-                self._offer(table.index * self.series, self.series)
+                self._offer(table, table.bots, table.index * self.series, self.series)
 
-    def _offer(self, after: int, count: int) -> None:
+    def _offer(self, table: Table, bots: list[str], after: int, count: int) -> None:
+        table.seated = bots
+        table.offered += count
         self._ready.append(iter(range(after + 1, after + count + 1)))
