@@ -11,7 +11,7 @@ from tests.harness.tournaments import Organiser, register, tournament_file
 BOTS = {"a": "random", "b": "random"}
 ROW = (
     "bot version rating rating_low rating_high group ahead_of_next matches wins win_rate mean_rank "
-    "mean_score faults forfeits"
+    "mean_score faults forfeits withdrawn absent"
 )
 REPORT = "run name matches decisions standings head_to_head mean_think_times bracket rulings excluded"
 RULING = "number kind bots reason made_ms match"

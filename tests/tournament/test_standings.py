@@ -97,3 +97,18 @@ def test_csv_keeps_names_as_text_and_figures_as_numbers():
     assert content.startswith(b"\xef\xbb\xbfbot,")
     assert [row["bot"] for row in rows] == ["'=1+1", "'+a", "'-b", "'@c", 'd,"e";=f', "李雷"]
     assert float(rows[-1]["rating"]) < 0
+
+
+def test_withdrawn_and_absent_bots_are_marked_and_come_last():
+    results = [finish(number, "w", "x", "a", "b") for number in range(1, 4)]
+    seats = SeatResult("x", "", 0, 2, forfeited=True), SeatResult("a", "", 0, 1)
+    results += [MatchResult(number, number, seats, False) for number in range(4, 8)]
+    standings = Standings.of(results, "abwx", withdrawn={"w"})
+    assert [(row.bot, row.withdrawn, row.absent, row.group) for row in standings.rows] == [
+        ("a", False, False, 1),
+        ("b", False, False, 1),
+        ("w", True, False, 1),
+        ("x", False, True, 1),
+    ]
+    assert [row.ahead_of_next is None for row in standings.rows] == [False, True, False, True]
+    assert standings.ahead[2] == [3, 3, 0, 3]

@@ -53,7 +53,8 @@ def _table(*figures: str) -> Table:
 
 
 def _name(standings: Standings, row: Row) -> Text:
-    return Text(printable(standings.label(row)))
+    mark = " (withdrawn)" if row.withdrawn else " (absent)" if row.absent else ""
+    return Text(printable(standings.label(row)) + mark)
 
 
 def _figures(row: Row) -> list[str]:
@@ -88,8 +89,8 @@ def _remarks(standings: Standings) -> Iterator[str]:
         yield f"Neighbours cannot be told apart yet at places {_stretches([at for at, _ in close])}."
     elif close:
         yield f"Cannot be told apart yet: {'; '.join(pair for _, pair in close)}."
-    if standings.matches and rows[-1].group > 1:
-        yield f"Not comparable: no match links the {rows[-1].group} groups that the lines divide."
+    if standings.matches and (groups := max(row.group for row in rows)) > 1:
+        yield f"Not comparable: no match links the {groups} groups that the lines divide."
 
 
 def _stretches(places: list[int]) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -49,12 +49,18 @@ class Report:
     excluded: dict[str, str] = field(default_factory=dict)
 
     @staticmethod
-    def of(run: str, spec: Spec, results: Iterable[MatchResult], rulings: Iterable[Ruling] = ()) -> Report:
+    def of(
+        run: str,
+        spec: Spec,
+        results: Iterable[MatchResult],
+        rulings: Iterable[Ruling] = (),
+        withdrawn: Collection[str] = (),
+    ) -> Report:
         """Takes the results in the order stored."""
         book = Scorebook(spec, rulings)
         for result in results:
             book.add(result)
-        standings = book.tally.standings()
+        standings = book.tally.standings(withdrawn)
         return Report(run, spec.name, standings, book.bracket(), book.verdicts.rulings, spec.excluded)
 
     def as_json(self) -> dict[str, Any]:

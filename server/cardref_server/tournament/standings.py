@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field, fields
+from collections.abc import Collection, Iterable
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import TYPE_CHECKING, Any
 
 from cardref_server.referee.results import MatchResult
@@ -25,7 +25,7 @@ class Row:
     group: int
     """From 1. No chain of matches links two groups, so their ratings cannot be compared."""
     ahead_of_next: bool | None
-    """Whether the lead over the next row is more than luck explains. `None` for the last of a group."""
+    """Whether the lead over the next row is more than luck explains. `None` where the next is no rival."""
     matches: int
     wins: float
     win_rate: float
@@ -33,6 +33,9 @@ class Row:
     mean_score: float
     faults: int
     forfeits: int
+    withdrawn: bool
+    absent: bool
+    """It was not withdrawn, but forfeited more than half of its matches before the deal."""
     mean_think_time: float
     """Mean seconds for a decision."""
 
@@ -42,19 +45,19 @@ class Standings:
     matches: int
     decisions: int
     rows: tuple[Row, ...]
-    """By group, the largest first, and best first within each."""
+    """By group, the largest first, and best first within each. Then likewise the withdrawn and absent."""
     ahead: list[list[int]]
     """`ahead[i][j]` is how often row i finished ahead of row j."""
     met: list[list[int]]
     """`met[i][j]` is how many matches they played together."""
 
     @staticmethod
-    def of(results: Iterable[MatchResult], bots: Iterable[str]) -> Standings:
+    def of(results: Iterable[MatchResult], bots: Iterable[str], withdrawn: Collection[str] = ()) -> Standings:
         """`bots` get a row even if they have no result."""
         tally = Tally(bots)
         for result in results:
             tally.add(result)
-        return tally.standings()
+        return tally.standings(withdrawn)
 
     def as_json(self) -> dict[str, Any]:
         rows = [asdict(row) for row in self.rows]
@@ -143,20 +146,26 @@ class Tally:
             self._entrants[bot, version] = _Entrant(self._evidence.enter())
         return self._entrants[bot, version]
 
-    def standings(self) -> Standings:
+    def standings(self, withdrawn: Collection[str] = ()) -> Standings:
         from cardref_server.tournament.ratings import fit
 
         totals = self._totals()
         ratings = fit(self._evidence)
-        order = self._order(totals, ratings)
+        absent = self._absent(totals).difference(withdrawn)
+        gone = absent.union(withdrawn)
+        # A rating from the few matches that a bot stayed for must not put it above those that played on.
+        order = sorted(self._order(totals, ratings), key=lambda key: key[0] in gone)
         indices = [self._entrants[key].index for key in order]
-        rows, group = [], 1
-        for key, index, below in zip(order, indices, [*indices[1:], None], strict=False):
+        sections = [(key[0] in gone, int(ratings.groups[at])) for key, at in zip(order, indices, strict=True)]
+        rows, groups = [], dict[int, int]()
+        for place, (key, index) in enumerate(zip(order, indices, strict=True)):
             clear = None
-            if below is not None and ratings.groups[index] == ratings.groups[below]:
+            if sections[place + 1 : place + 2] == [sections[place]]:
+                below = indices[place + 1]
                 clear = bool(ratings.points[index] - ratings.points[below] > ratings.margin(index, below))
-            rows.append(_row(key, totals[key], ratings.points[index], ratings.margin(index), group, clear))
-            group += clear is None
+            group = groups.setdefault(sections[place][1], len(groups) + 1)
+            row = _row(key, totals[key], ratings.points[index], ratings.margin(index), group, clear)
+            rows.append(replace(row, withdrawn=row.bot in withdrawn, absent=row.bot in absent))
         return Standings(
             matches=self.matches,
             decisions=sum(each.decisions for each in totals.values()),
@@ -174,6 +183,12 @@ class Tally:
             key = bot, latest.get(bot, "")
             totals[key] = self._entrant(*key).totals + unplayed
         return totals
+
+    def _absent(self, totals: dict[tuple[str, str], _Totals]) -> set[str]:
+        matches: Counter[str] = Counter()
+        for (bot, _), each in totals.items():
+            matches[bot] += each.matches
+        return {bot for bot, unplayed in self._unplayed.items() if 2 * unplayed.forfeits > matches[bot]}
 
     def _order(self, totals: dict[tuple[str, str], _Totals], ratings: Ratings) -> list[tuple[str, str]]:
         groups = {key: int(ratings.groups[self._entrants[key].index]) for key in sorted(totals)}
@@ -211,5 +226,7 @@ def _row(
         mean_score=totals.scores / max(totals.played, 1),
         faults=totals.faults,
         forfeits=totals.forfeits,
+        withdrawn=False,
+        absent=False,
         mean_think_time=totals.think_time / max(totals.decisions, 1),
     )

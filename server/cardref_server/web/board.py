@@ -39,9 +39,10 @@ class Board:
         self._total = known_total(spec, schedule_for(spec))
         self._book = Scorebook(spec, self._rulings.of(run_id))
         self.tally = self._book.tally
+        self._withdrawn = store.runs.withdrawals(run_id)
         self._seen = 0
         """Matches, with those that count for nothing."""
-        self._standings = self.tally.standings()
+        self._standings = self.tally.standings(self._withdrawn)
         self._serial = 0
         self.behind = False
         self._stored = store.matches.count(run_id)
@@ -65,13 +66,15 @@ class Board:
             self.behind = len(fresh) == _MATCHES_AT_ONCE
             if not self.behind or time.monotonic() > deadline:
                 break
-        if not self.behind and self._standings.matches != self.tally.matches:
-            self._standings = self.tally.standings()
+        if self.behind:
+            return
+        known, self._withdrawn = self._withdrawn, self._store.runs.withdrawals(run.id)
+        if self._standings.matches != self.tally.matches or known != self._withdrawn:
+            self._standings = self.tally.standings(self._withdrawn)
 
     def overview(self) -> dict[str, Any]:
         standings, rulings = self._standings, self._book.verdicts.rulings
         rematches = sum(ruling.kind is RulingKind.REMATCH for ruling in rulings)
-        withdrawn = self._store.runs.withdrawals(self._run.id)
         compared = range(min(len(standings.rows), _MOST_COMPARED))
         return {
             "counting": self.behind,
@@ -79,7 +82,7 @@ class Board:
             "matches": max(self._seen, self._stored),
             "total": self._total and self._total + rematches,
             "decisions": standings.decisions,
-            "rows": [self._row(row) | {"withdrawn": row.bot in withdrawn} for row in standings.rows],
+            "rows": [self._row(row) for row in standings.rows],
             "history": [self._line(row) for row in standings.rows[:_MOST_LINES]],
             "head_to_head": [[_meeting(standings, one, other) for other in compared] for one in compared],
             "bracket": _bracket(self._book),
@@ -121,7 +124,7 @@ class Board:
         for bot in {seat.bot for seat in match.result.seats if seat.faults or seat.forfeited}:
             self._serials[bot, True].append(match.serial)
         if self.tally.matches > counted and self.tally.matches % self._stride == 0:
-            self._standings = self.tally.standings()
+            self._standings = self.tally.standings(self._withdrawn)
             rows = {(row.bot, row.version): row for row in self._standings.rows if row.matches}
             self._history.append((self.tally.matches, rows))
             if len(self._history) == _MOST_POINTS_IN_TIME:

@@ -245,7 +245,7 @@ class GetStandingsResponse(_message.Message):
     def __init__(self, run: _Optional[str] = ..., matches: _Optional[int] = ..., decisions: _Optional[int] = ..., standings: _Optional[_Iterable[_Union[Standing, _Mapping]]] = ..., bracket: _Optional[_Iterable[_Union[BracketTable, _Mapping]]] = ..., rulings: _Optional[_Iterable[_Union[Ruling, _Mapping]]] = ..., excluded: _Optional[_Mapping[str, str]] = ...) -> None: ...
 
 class Standing(_message.Message):
-    __slots__ = ("bot", "version", "rating", "rating_low", "rating_high", "group", "ahead_of_next", "matches", "wins", "win_rate", "mean_rank", "mean_score", "faults", "forfeits", "mean_think_time", "ahead", "met")
+    __slots__ = ("bot", "version", "rating", "rating_low", "rating_high", "group", "ahead_of_next", "matches", "wins", "win_rate", "mean_rank", "mean_score", "faults", "forfeits", "mean_think_time", "ahead", "met", "withdrawn", "absent")
     BOT_FIELD_NUMBER: _ClassVar[int]
     VERSION_FIELD_NUMBER: _ClassVar[int]
     RATING_FIELD_NUMBER: _ClassVar[int]
@@ -263,6 +263,8 @@ class Standing(_message.Message):
     MEAN_THINK_TIME_FIELD_NUMBER: _ClassVar[int]
     AHEAD_FIELD_NUMBER: _ClassVar[int]
     MET_FIELD_NUMBER: _ClassVar[int]
+    WITHDRAWN_FIELD_NUMBER: _ClassVar[int]
+    ABSENT_FIELD_NUMBER: _ClassVar[int]
     bot: str
     version: str
     rating: float
@@ -280,7 +282,9 @@ class Standing(_message.Message):
     mean_think_time: float
     ahead: _containers.RepeatedScalarFieldContainer[int]
     met: _containers.RepeatedScalarFieldContainer[int]
-    def __init__(self, bot: _Optional[str] = ..., version: _Optional[str] = ..., rating: _Optional[float] = ..., rating_low: _Optional[float] = ..., rating_high: _Optional[float] = ..., group: _Optional[int] = ..., ahead_of_next: _Optional[bool] = ..., matches: _Optional[int] = ..., wins: _Optional[float] = ..., win_rate: _Optional[float] = ..., mean_rank: _Optional[float] = ..., mean_score: _Optional[float] = ..., faults: _Optional[int] = ..., forfeits: _Optional[int] = ..., mean_think_time: _Optional[float] = ..., ahead: _Optional[_Iterable[int]] = ..., met: _Optional[_Iterable[int]] = ...) -> None: ...
+    withdrawn: bool
+    absent: bool
+    def __init__(self, bot: _Optional[str] = ..., version: _Optional[str] = ..., rating: _Optional[float] = ..., rating_low: _Optional[float] = ..., rating_high: _Optional[float] = ..., group: _Optional[int] = ..., ahead_of_next: _Optional[bool] = ..., matches: _Optional[int] = ..., wins: _Optional[float] = ..., win_rate: _Optional[float] = ..., mean_rank: _Optional[float] = ..., mean_score: _Optional[float] = ..., faults: _Optional[int] = ..., forfeits: _Optional[int] = ..., mean_think_time: _Optional[float] = ..., ahead: _Optional[_Iterable[int]] = ..., met: _Optional[_Iterable[int]] = ..., withdrawn: _Optional[bool] = ..., absent: _Optional[bool] = ...) -> None: ...
 
 class BracketTable(_message.Message):
     __slots__ = ("round", "bots", "points", "matches", "through")

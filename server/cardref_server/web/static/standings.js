@@ -41,7 +41,7 @@ export function standingsTable(run, rows, first, size) {
       "tr",
       { "--colour": colourOf(row.label), "data-group-ends": row.ahead_of_next === null && row.matches > 0 },
       el("td.place-number", first + at + 1),
-      el("th", { scope: "row" }, el("a", { href: botAddress(run, row.bot) }, botName(row.label)), row.withdrawn && badge("withdrawn")),
+      el("th", { scope: "row" }, el("a", { href: botAddress(run, row.bot) }, botName(row.label)), row.withdrawn && badge("withdrawn"), row.absent && badge("absent")),
       el("td.rating", row.matches ? [el("b", signed(row.rating)), el("small", ` ±${Math.round((row.rating_high - row.rating_low) / 2)}`)] : "–"),
       el("td.drawn", interval(row)),
       COLUMNS.map(([, value]) => el("td.figure", value(row))),

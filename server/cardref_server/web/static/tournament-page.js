@@ -24,7 +24,7 @@ export function tournamentPage(id) {
     fill(
       table,
       el(".scrolls", standingsTable(id, rows, first, ROWS_ON_A_PAGE)),
-      rows.at(-1)?.group > 1 && el("p.empty", "No match links the groups that the lines divide, so their ratings cannot be compared."),
+      rows.some((row) => row.group > 1) && el("p.empty", "No match links the groups that the lines divide, so their ratings cannot be compared."),
       pager(first > 0 && turn(-ROWS_ON_A_PAGE), more && turn(ROWS_ON_A_PAGE), ["Higher", "Lower"]),
     );
   }
