@@ -8,9 +8,14 @@ MAX_NAME_LENGTH = 64
 _JOINERS = "\u200c\u200d"
 
 
+def normal_name(name: str) -> str:
+    """In Unicode's composed form and with plain spaces, so that it is the same however it was typed."""
+    return "".join(" " if unicodedata.category(c) == "Zs" else c for c in unicodedata.normalize("NFC", name))
+
+
 def checked_name(name: str) -> str:
-    """The name in Unicode's composed form, so that it is the same however it was typed."""
-    name = unicodedata.normalize("NFC", name)
+    """The normal form of a new name."""
+    name = normal_name(name)
     if not 1 <= len(name) <= MAX_NAME_LENGTH:
         raise ValueError(f"a name has 1 to {MAX_NAME_LENGTH} characters, not {len(name)}: choose another")
     if name != name.strip() or printable(name) != name:

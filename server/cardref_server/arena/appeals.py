@@ -5,12 +5,10 @@ A referee that is playing the tournament finds them in the store.
 
 from __future__ import annotations
 
-import unicodedata
-
 from cardref.games.spelling import unknown
 from cardref_server.arena import entry
 from cardref_server.errors import CardrefError, NotFoundError, UsageError
-from cardref_server.names import printable
+from cardref_server.names import normal_name, printable
 from cardref_server.store import Store
 from cardref_server.store.browsing import Browsing
 from cardref_server.store.rulings import Rulings
@@ -44,7 +42,7 @@ def rule_on_match(store: Store, kind: RulingKind, match_id: str, reason: str) ->
 
 
 def disqualify(store: Store, name: str, bot: str, reason: str) -> tuple[StoredRun, Ruling]:
-    reason, bot = _checked(reason), unicodedata.normalize("NFC", bot)
+    reason, bot = _checked(reason), normal_name(bot)
     run, rulings = entry.find(store, name), Rulings(store.database)
     spec = Spec.model_validate(run.spec)
     entrants = {*spec.bots, *(visitor.name for visitor in (store.tokens.bots() if spec.open else ()))}

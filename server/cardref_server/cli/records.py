@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Sequence
 from dataclasses import asdict, fields, is_dataclass
 from datetime import datetime
@@ -14,7 +15,7 @@ from cardref.games.notation import Notated
 from cardref.games.spelling import unknown
 from cardref_server.cli.narration import narrate
 from cardref_server.errors import UsageError
-from cardref_server.names import printable
+from cardref_server.names import normal_name, printable
 from cardref_server.referee.record import Incident, MatchRecord
 from cardref_server.referee.replay import Replay
 from cardref_server.referee.results import MatchResult
@@ -25,7 +26,7 @@ from cardref_server.store.rulings import rulings_on
 
 
 def names_a_file(match: str) -> bool:
-    return match.endswith(".json") or "/" in match or Path(match).is_file()
+    return match.endswith(".json") or "/" in match or os.path.isfile(match)
 
 
 def find_record(match: str, db: str) -> MatchRecord:
@@ -42,7 +43,7 @@ def find_seat(record: MatchRecord, seat: str) -> int:
         **{bot: at for at, bot in enumerate(record.bots)},
         **{str(at): at for at in range(len(record.bots))},
     }
-    if seat not in seats:
+    if (seat := normal_name(seat)) not in seats:
         raise UsageError(unknown("seat", seat, seats))
     return seats[seat]
 

@@ -39,7 +39,7 @@ def find_program(source: str, directory: Path, search_path: str | None = None) -
         first, *arguments = _words(source)
         path = directory / os.path.expanduser(first)
         found = shutil.which(path.absolute() if "/" in first else first, path=search_path)
-        if found is None and path.is_file():
+        if found is None and os.path.isfile(path):
             remedy = f"run chmod +x {first}" if "/" in first else f"write ./{first}"
             raise UsageError(
                 f"the command {first!r} cannot be run: {remedy}, or put its interpreter before it"
@@ -49,11 +49,11 @@ def find_program(source: str, directory: Path, search_path: str | None = None) -
         return Program((str(found), *arguments), directory)
     if source.endswith(".py"):
         path = directory / os.path.expanduser(source)
-        if not path.is_file():
+        if not os.path.isfile(path):
             raise UsageError(f"the bot file {source!r} does not exist: check the path")
         source = str(path.absolute())
     elif source not in (names := built_in_bots().names):
-        if "/" in source or (directory / source).is_file():
+        if "/" in source or os.path.isfile(directory / source):
             raise UsageError(
                 f"{source!r} is no built-in bot or .py file: to run a program, write cmd:{source}"
             )

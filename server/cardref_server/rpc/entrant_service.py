@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import unicodedata
 from collections.abc import Callable
 from typing import Any
 
@@ -13,6 +12,7 @@ from cardref.v1 import entrant_pb2 as pb
 from cardref_server.arena import entry
 from cardref_server.arena.arena import Arena
 from cardref_server.errors import CardrefError, NotFoundError
+from cardref_server.names import normal_name
 from cardref_server.referee.record import Incident, IncidentKind
 from cardref_server.rpc.access import Access
 from cardref_server.rpc.paging import page_of
@@ -78,7 +78,7 @@ class EntrantService:
         return pb.GetOwnReplayResponse(file=export_text(record))
 
     def _entered(self, bot: str, name: str) -> StoredRun:
-        run = self._store.runs.named(entry.KIND, unicodedata.normalize("NFC", name))
+        run = self._store.runs.named(entry.KIND, normal_name(name))
         if run is None or not Spec.model_validate(run.spec).has_entered(bot):
             raise NotFoundError(f"{bot} is in no tournament {name[:80]!r}: ask the organiser for its name")
         return run

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import os
-import unicodedata
 from collections.abc import Awaitable, Callable
 from functools import partial
 from pathlib import Path
@@ -17,7 +16,7 @@ from cardref_server.arena import appeals, entry
 from cardref_server.arena.arena import Arena
 from cardref_server.arena.director import Director
 from cardref_server.errors import UsageError
-from cardref_server.names import printable
+from cardref_server.names import normal_name, printable
 from cardref_server.referee.settings import MIB
 from cardref_server.rpc.access import Access
 from cardref_server.rpc.paging import page_of, page_size, runs_after
@@ -108,7 +107,7 @@ class TournamentService:
             return await asyncio.to_thread(standings_message, report, head_to_head=request.head_to_head)
 
     async def ListMatches(self, request: pb.ListMatchesRequest) -> pb.ListMatchesResponse:
-        stored, bot = await self._find(request.tournament), unicodedata.normalize("NFC", request.bot) or None
+        stored, bot = await self._find(request.tournament), normal_name(request.bot) or None
         page, token = await asyncio.to_thread(
             page_of, self._store.matches, stored.id, request.page_size, request.page_token, bot
         )

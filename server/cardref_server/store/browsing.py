@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import fields
 from itertools import groupby
@@ -11,6 +10,7 @@ from operator import itemgetter
 from sqlalchemy import ColumnElement, func, select, tuple_
 
 from cardref_server.errors import NotFoundError
+from cardref_server.names import normal_name
 from cardref_server.referee.results import MatchResult, SeatResult
 from cardref_server.store.database import Database
 from cardref_server.store.matches import VOIDED, MatchSummary
@@ -47,7 +47,7 @@ class Browsing:
     def tournament_id(self, name: str) -> str:
         """The newest of that name."""
         c = runs.c
-        query = select(c.id).where(c.kind == "tournament", c.name == unicodedata.normalize("NFC", name))
+        query = select(c.id).where(c.kind == "tournament", c.name == normal_name(name))
         with self._database.reading() as connection:
             found: str | None = connection.scalar(query.order_by(c.created_ms.desc()).limit(1))
         if found is None:

@@ -140,7 +140,7 @@ def _url(location: str) -> URL:
 
 
 def _prepare_file(path: Path, create: bool) -> None:
-    if path.is_file():
+    if os.path.isfile(path):
         return
     if not create:
         raise NotFoundError(f"there is no database at {path}: name one with --db, or play a match first")

@@ -10,7 +10,7 @@ import typer
 from cardref.games.spelling import unknown
 from cardref_server.cli import options
 from cardref_server.errors import NotFoundError
-from cardref_server.names import printable
+from cardref_server.names import normal_name, printable
 from cardref_server.store import Store
 
 
@@ -22,6 +22,7 @@ def command(
     db: options.Db = options.DEFAULT_DB,
 ) -> None:
     """Show the end of what a launched bot printed."""
+    bot = normal_name(bot)
     with Store(db, create=False) as store:
         output = store.runs.output(bot, run and store.runs.get(run).id)
         if output is None:

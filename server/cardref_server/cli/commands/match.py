@@ -22,6 +22,7 @@ from cardref_server.cli.table_spec import table_spec
 from cardref_server.cli.troubles import Troubles
 from cardref_server.errors import UsageError
 from cardref_server.launch.program import name_bots
+from cardref_server.names import normal_name
 from cardref_server.referee.settings import ClockSettings
 from cardref_server.referee.table import Table
 from cardref_server.rpc.server import referee_server
@@ -81,7 +82,7 @@ def command(
         run = run_loop(
             _play(store, spec, debugged, coordinator, narrated=narrated), if_interrupted=MATCHES_ARE_STORED
         )
-        standings = Standings.of(store.matches.results(run.stored.id), spec.bots)
+        standings = Standings.of(store.matches.results(run.stored.id), spec.bots, run.roster.withdrawn)
     if as_json:
         print(json.dumps({"run": run.stored.id, **standings.as_json(), "seconds": round(run.seconds, 3)}))
         return
@@ -118,6 +119,6 @@ def _debugged(bot: str, sources: dict[str, str], matches: int) -> str:
     if matches != 1:
         raise UsageError("--debug plays one match: leave out --matches")
     for name, source in sources.items():
-        if bot in (name, source, f"{name}={source}"):
+        if normal_name(bot) in map(normal_name, (name, source, f"{name}={source}")):
             return name
     raise UsageError(f"--debug takes one of the bots at the table, and has an {unknown('bot', bot, sources)}")
