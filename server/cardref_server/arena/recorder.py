@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 from cardref_server.referee.record import MatchRecord
 from cardref_server.store.database import StoreError
@@ -18,7 +19,9 @@ _Write = Callable[[Sequence[tuple[MatchRecord, int]]], Awaitable[None]]
 class Recorder:
     def __init__(self, matches: Matches, on_written: Callable[[list[MatchRecord], float], None]) -> None:
         """`on_written` hears of each transaction, with the seconds that it took."""
-        self.write: _Write = lambda group: asyncio.to_thread(matches.add, group)
+        # In the loop's shared pool, results would wait behind token look-ups and standings.
+        self._thread = ThreadPoolExecutor(1, "recorder")
+        self.write: _Write = lambda group: asyncio.wrap_future(self._thread.submit(matches.add, group))
         """Stores one group. A worker puts its coordinator here."""
         self._on_written = on_written
         self._waiting: list[tuple[MatchRecord, int, Callable[[MatchRecord], None]]] = []
@@ -57,5 +60,6 @@ class Recorder:
             lost = f"{len(self._waiting)} finished matches were not announced and do not count"
             raise StoreError(f"{error}. Play has stopped; {lost}") from None
         finally:
+            self._thread.shutdown(wait=False)
             self._stopped = True
             self._idle.set()
