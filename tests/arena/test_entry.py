@@ -87,3 +87,17 @@ def test_a_bot_that_cannot_play_is_named_before_anything_is_stored(store, enter,
         enter(BOTS | {"d": source})
     with pytest.raises(NotFoundError):
         entry.find(store, "cup")
+
+
+def test_what_a_bot_writes_among_the_submissions_is_no_new_bot(store, tmp_path):
+    def enter_with(*names):
+        for name in names:
+            (tmp_path / "in" / name).parent.mkdir(exist_ok=True)
+            (tmp_path / "in" / name).touch()
+        spec = entry.read(tournament_file({}, matches=2, submissions="in"), tmp_path)
+        return entry.enter(store, spec, tmp_path, served=False)
+
+    first = store_a_match(store, enter_with("a.py", "b.py"))
+    assert enter_with("debug.log", "a.log", "cache/table.bin").spec == first.spec
+    with pytest.raises(UsageError, match=r"bots\.late is new"):
+        enter_with("late.py")

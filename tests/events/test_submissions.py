@@ -78,3 +78,12 @@ def test_a_version_follows_the_files_but_no_link_or_cache(cardref):
     first = version_after("outside", "one")
     assert version_after("outside", "two") == version_after("ada/src/__pycache__/x", "") == first
     assert len({first, version_after("ada/src/main.c", "two"), version_after("ada/src/new.c", "")}) == 3
+
+
+def test_a_stray_entry_is_one_broken_bot_and_stops_nobody_else(cardref, read):
+    for name in ("ada.zip", "ada.py", f"{'x' * 65}.py"):
+        cardref.write(f"in/{name}", "")
+    spec = entry.read(event_file(matches=2, submissions="in", on_broken="exclude"), cardref.folder)
+    places = {name: bot.dir for name, bot in spec.bots.items()}
+    assert places == {"ada": "in/ada", "ada.zip": "in/ada.zip", "bo": "in/bo.py"}
+    assert spec.excluded.keys() == {"in/ada.py", f"in/{'x' * 65}.py"}

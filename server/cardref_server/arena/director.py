@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import unicodedata
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -17,6 +16,7 @@ from cardref_server.arena import entry
 from cardref_server.arena.arena import Arena
 from cardref_server.arena.run import Run
 from cardref_server.errors import CardrefError, NotFoundError
+from cardref_server.names import normal_name
 from cardref_server.store import Store
 from cardref_server.store.rulings import Rulings
 from cardref_server.store.runs import RunState, StoredRun
@@ -82,14 +82,14 @@ class Director:
 
     async def create(self, spec: Spec, directory: Path) -> None:
         async with self._orders:
+            if await asyncio.to_thread(entry.change_visibility, self._store, spec):
+                return
             if playing := self._playing.get(spec.name):
                 run = playing.run
                 # Until its first deal it may be mended, or take in a bot that came late.
                 waiting = run.started.is_set() and run.paused and not (run.done or run.tables)
                 await asyncio.to_thread(entry.check_bots, spec, directory)
-                if not waiting:
-                    await asyncio.to_thread(entry.check_unchanged, run.stored, spec, directory)
-                if waiting or spec.without(run.spec.excluded).model_dump() != run.spec.model_dump():
+                if waiting or await asyncio.to_thread(_must_start_again, run.stored, spec, directory):
                     await self._stop(spec.name)
             if spec.name not in self._playing:
                 await self._start(spec, directory)
@@ -119,7 +119,7 @@ class Director:
 
     async def withdraw(self, name: str, bot: str, reason: str) -> None:
         async with self._order_about(name) as stored:
-            bot = unicodedata.normalize("NFC", bot)
+            bot = normal_name(bot)
             spec = Spec.model_validate(stored.spec)
             visitors = await asyncio.to_thread(self._store.tokens.bots) if spec.open else []
             if bot not in (entrants := {*spec.bots, *(visitor.name for visitor in visitors)}):
@@ -146,9 +146,13 @@ class Director:
 
     async def progress(self, stored: StoredRun) -> Progress:
         spec, playing = Spec.model_validate(stored.spec), self._playing.get(stored.name)
+        if idle := stored.state == RunState.RUNNING and not (playing or self._orders.locked()):
+            stored = await asyncio.to_thread(self._store.runs.get, stored.id)  # It may have just finished.
         problem = "" if _is_over(stored) else self.problems.get(stored.name, "")
         if stored.state == RunState.RUNNING and not playing and not stored.served:
             problem = "it was started by `cardref tournament run`, not on this service"
+        elif stored.state == RunState.RUNNING and idle and not problem:
+            problem = "a ruling on the store asks for a rematch: `cardref tournament resume` plays it"
         matches = await asyncio.to_thread(self._store.matches.count, stored.id)
         begun = matches > 0 or bool(playing and playing.run.tables)
         state = _state_of(stored, spec, problem, begun)
@@ -178,6 +182,7 @@ class Director:
 
     async def _start(self, spec: Spec, directory: Path) -> None:
         stored = await asyncio.to_thread(entry.enter, self._store, spec, directory, served=True)
+        spec = Spec.model_validate(stored.spec)
         run = Run(self._arena, stored, spec, schedule_for(spec))
         self.problems.pop(spec.name, None)
         task, release = asyncio.create_task(self._play(run)), self._store.claims.release
@@ -216,6 +221,15 @@ class Director:
     def _note_problem(self, name: str, problem: str) -> None:
         self.problems[name] = problem
         _log.error("tournament_stopped", tournament=name, reason=problem)
+
+
+def _must_start_again(stored: StoredRun, spec: Spec, directory: Path) -> bool:
+    """Whether a running tournament has been changed. A change that it may not take raises UsageError."""
+    entry.check_unchanged(stored, spec, directory)
+    spec = entry.as_begun(stored, spec, directory)
+    if spec.model_dump() != Spec.model_validate(stored.spec).model_dump():
+        return True
+    return spec.open and any(entry.changed_files(stored, spec, directory))
 
 
 def _state_of(stored: StoredRun, spec: Spec, problem: str, begun: bool) -> TournamentState:

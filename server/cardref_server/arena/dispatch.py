@@ -21,6 +21,11 @@ class Dispatcher:
         self._schedule = schedule
         self._seats = seats
         self._parked: dict[str, _Queue] = {}
+        self._stale: deque[_Queue] = deque()
+        """Fixtures that were parked before some bot went out, and may be its forfeits now."""
+        self._out: set[str] = set()
+        self._planned: set[int] = set()
+        """Those that the rota has drawn, until they start."""
         self._stored = bytearray()
         self._rematches: dict[int, Fixture] = {}
         self._rematches_waiting: deque[int] = deque()
@@ -39,6 +44,18 @@ class Dispatcher:
     @property
     def has_rematches(self) -> bool:
         return bool(self._rematches)
+
+    @property
+    def rematch_bots(self) -> set[str]:
+        return {bot for fixture in self._rematches.values() for bot in fixture.bots}
+
+    def call_off(self, away: Set[str]) -> None:
+        """Gives back to the schedule, if it takes them, the fixtures that the rota keeps for these bots."""
+        for number in [n for n in self._planned if n > 0 and not away.isdisjoint(self._fixture(n).bots)]:
+            if self.rota and self._schedule.give_back(number):
+                self._planned.remove(number)
+                self.rota.release(number)
+                self.outstanding -= 1
 
     def record(self, result: MatchResult) -> None:
         """Takes the result of a fixture that it gave out, once that is stored."""
@@ -61,16 +78,32 @@ class Dispatcher:
         if self.rota:
 
             def draw(able: Set[str]) -> Fixture | None:
-                return None if (number := self._fresh(able, now)) is None else self._fixture(number)
+                if (number := self._fresh(able, now)) is None:
+                    return None
+                self._planned.add(number)
+                return self._fixture(number)
 
             self.rota.plan(draw, free, out, now)
+        if out != self._out:
+            if not out <= self._out:
+                self._stale.extend(self._parked.values())
+                self._parked.clear()
+            self._out = set(out)
         candidates = self._candidates(free, out, now)
         for _ in range(_MOST_LOOKS_AT_ONCE):
-            if len(free) + len(out) < self._seats or (number := next(candidates, None)) is None:
+            # A forfeit needs nobody to be free, and a rota needs to hear of one that is no longer.
+            hopeless = len(free) < self._seats and not (out or self.rota)
+            if hopeless or (number := next(candidates, None)) is None:
                 return
+            if self.rota and number not in self._planned:  # It was called off.
+                continue
             fixture = self._fixture(number)
+            forfeited = not out.isdisjoint(fixture.bots)
+            if self.rota and not forfeited and not self.rota.confirm(fixture):
+                continue
             busy = [bot for bot in fixture.bots if bot not in free]
-            if not busy or not out.isdisjoint(busy):
+            if forfeited or not busy:
+                self._planned.discard(number)
                 yield fixture
             else:
                 self._parked.setdefault(busy[0], _Queue()).push(number)
@@ -82,6 +115,10 @@ class Dispatcher:
                 yield queue.pop()
             if not queue:
                 del self._parked[bot]
+        while self._stale:
+            while self._stale[0]:
+                yield self._stale[0].pop()
+            self._stale.popleft()
         while self.rota and self.rota.booked:
             yield self.rota.booked.popleft()
         while not self.rota and (number := self._fresh(free, now)) is not None:

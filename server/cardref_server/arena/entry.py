@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -11,7 +10,8 @@ from cardref.games.spelling import unknown
 from cardref_server.errors import CardrefError, NotFoundError, UsageError
 from cardref_server.launch.fingerprint import fingerprint_of
 from cardref_server.launch.program import find_program
-from cardref_server.launch.submission import submissions_in
+from cardref_server.launch.submission import is_submitted, recipe_for, submissions_in
+from cardref_server.names import normal_name
 from cardref_server.store import Store
 from cardref_server.store.rulings import Rulings
 from cardref_server.store.runs import RunState, StoredRun, new_secret
@@ -27,7 +27,7 @@ Fingerprints = dict[str, dict[str, str]]
 
 
 def find(store: Store, name: str) -> StoredRun:
-    name = unicodedata.normalize("NFC", name)
+    name = normal_name(name)
     if run := store.runs.named(KIND, name):
         return run
     raise NotFoundError(unknown("tournament", name, (run.name for run in store.runs.of_kind(KIND))))
@@ -39,8 +39,8 @@ def read(text: str, directory: Path) -> Spec:
 
 
 def report(store: Store, run: StoredRun) -> Report:
-    rulings = Rulings(store.database).of(run.id)
-    return Report.of(run.id, Spec.model_validate(run.spec), store.matches.results(run.id), rulings)
+    rulings, withdrawn = Rulings(store.database).of(run.id), store.runs.withdrawals(run.id)
+    return Report.of(run.id, Spec.model_validate(run.spec), store.matches.results(run.id), rulings, withdrawn)
 
 
 def check_bots(spec: Spec, directory: Path) -> Fingerprints:
@@ -58,7 +58,7 @@ def check_bots(spec: Spec, directory: Path) -> Fingerprints:
 
 
 def enter(store: Store, spec: Spec, directory: Path, *, served: bool) -> StoredRun:
-    """The run to play now. `cardref serve` carries on by itself those that are `served`.
+    """The run to play now, with the spec to play. `cardref serve` carries on those that are `served`.
 
     No other referee can enter it until `store.claims.release(spec.name)`, or until the store is closed.
     """
@@ -70,11 +70,36 @@ def enter(store: Store, spec: Spec, directory: Path, *, served: bool) -> StoredR
         raise
 
 
+def change_visibility(store: Store, spec: Spec) -> StoredRun | None:
+    """Returns the run if it was cancelled and the spec asks for this, the one change that is left to make."""
+    run = store.runs.named(KIND, spec.name)
+    if run is None or run.state != RunState.CANCELLED:
+        return None
+    before = Spec.model_validate(run.spec)
+    if before.visibility == spec.visibility or differences(before, as_begun(run, spec, Path(run.directory))):
+        return None
+    return store.runs.update(run, spec=run.spec | {"visibility": spec.visibility})
+
+
+def as_begun(run: StoredRun, spec: Spec, directory: Path) -> Spec:
+    """Without the excluded, or new entries among the submissions that are no bots: a bot may write there."""
+    before = Spec.model_validate(run.spec)
+    spec = spec.without(before.excluded)
+    bots = dict(spec.bots)
+    for name in bots.keys() - before.bots.keys():
+        try:
+            if is_submitted(bots[name], spec.submissions):
+                recipe_for(bots[name], directory, submitted=True)
+        except UsageError:
+            del bots[name]
+    return spec.model_copy(update={"bots": bots})
+
+
 def _enter(store: Store, spec: Spec, directory: Path, served: bool) -> StoredRun:
     run = store.runs.named(KIND, spec.name)
     begun = run is not None and store.matches.count(run.id) > 0
     if run is not None and begun:
-        spec = spec.without(run.spec.get("excluded", {}))
+        spec = as_begun(run, spec, directory)
     fingerprints = check_bots(spec, directory)
     _check_tokens(store, spec)
     changes = {"spec": spec.model_dump(), "directory": str(directory), "served": served}
@@ -108,7 +133,7 @@ def _still_built(run: StoredRun, spec: Spec, directory: Path) -> Fingerprints:
     return kept
 
 
-def _changed_files(run: StoredRun, spec: Spec, directory: Path) -> Iterator[str]:
+def changed_files(run: StoredRun, spec: Spec, directory: Path) -> Iterator[str]:
     """A file that is new does not count: the bot may have written it."""
     for name, files in run.fingerprints.items():
         try:
@@ -120,10 +145,10 @@ def _changed_files(run: StoredRun, spec: Spec, directory: Path) -> Iterator[str]
 
 def check_unchanged(run: StoredRun, spec: Spec, directory: Path) -> None:
     before = Spec.model_validate(run.spec)
-    spec = spec.without(before.excluded)
+    spec = as_begun(run, spec, directory)
     found = differences(before, spec)
     if not found and not spec.open:  # A ladder takes in new versions.
-        found = list(_changed_files(run, spec, directory))
+        found = list(changed_files(run, spec, directory))
     if found:
         more = len(found) - _MOST_DIFFERENCES_SHOWN
         listed = "; ".join(found[:_MOST_DIFFERENCES_SHOWN]) + (f"; and {more} more" if more > 0 else "")

@@ -10,6 +10,7 @@ from pathlib import Path
 from cardref.games import find_game
 from cardref_server.arena.arena import Arena
 from cardref_server.arena.dealing import Dealer
+from cardref_server.arena.precedence import Reservation
 from cardref_server.arena.run import Run
 from cardref_server.arena.supervisor import Supervisor
 from cardref_server.errors import CardrefError, LimitError, UsageError
@@ -26,6 +27,8 @@ _DEFAULT_SEATS = 4
 _HOUR = 3600
 _WAIT_FOR_ROOM_SECONDS = ClockSettings().startup_time
 _POLL_SECONDS = 0.02
+_TIME_TO_LEAVE = 5.0
+"""Seconds after a practice in which the bot can leave without being seated in a rated match."""
 
 
 class Practice:
@@ -37,19 +40,32 @@ class Practice:
         self._starting = asyncio.Lock()
         self._asked: dict[str, deque[float]] = defaultdict(deque)
         self._practising: set[str] = set()
+        self._farewells: set[asyncio.Task[None]] = set()
 
     async def play(self, entrant: Entrant, game: str, seats: int) -> MatchRecord:
         """An empty game or 0 seats leave the choice to the house."""
         self._check_quota(entrant)
         self._practising.add(entrant.name)
+        self._arena.hosts.append(reservation := Reservation(entrant.name))
         try:
             await self._open_house()
             return await self._play(entrant, game, seats or _DEFAULT_SEATS)
         finally:
             self._practising.discard(entrant.name)
+            farewell = self._arena.background(self._let_leave(list(entrant.links), reservation))
+            self._farewells.add(farewell)
+            farewell.add_done_callback(self._farewells.discard)
 
     async def close(self) -> None:
+        for farewell in self._farewells:
+            farewell.cancel()
         await asyncio.gather(*(supervisor.stop(patient=False) for supervisor in self._house.values()))
+
+    async def _let_leave(self, links: list[Link], reservation: Reservation) -> None:
+        deadline = self._arena.now() + _TIME_TO_LEAVE
+        while self._arena.now() < deadline and not all(link.gone for link in links):
+            await asyncio.sleep(_POLL_SECONDS)
+        self._arena.hosts.remove(reservation)
 
     def _check_quota(self, entrant: Entrant) -> None:
         asked, limits = self._asked[entrant.name], self._arena.limits

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 
+from cardref_server.arena.versions import Versions
 from cardref_server.referee.link import Entrant, Link
 from cardref_server.referee.table import Seat
 from cardref_server.tournament.spec import Spec
@@ -20,6 +21,12 @@ class Roster:
         self.out: set[str] = set()
         """Those whose matches are forfeited unplayed: the withdrawn and, until they come, the no-shows."""
         self.changed: set[str] = set()
+        self.versions = Versions(spec)
+        self.remote = {name for name, bot in spec.bots.items() if bot.remote}
+        """The remote bots that the spec lists, less the withdrawn."""
+        self.unwelcome: set[Link] = set()
+        """Streams of a version that may not play here, for the run to turn away."""
+        self._wanted_elsewhere: Set[str] = frozenset()
         self._away_since: dict[str, float] = {}
         self._lapses: dict[str, tuple[int, float]] = {}
 
@@ -36,12 +43,41 @@ class Roster:
     def withdraw(self, bot: str, reason: str) -> None:
         self.withdrawn[bot] = reason
         self.out.add(bot)
+        self.remote.discard(bot)
         self.free.discard(bot)
+
+    def give_way(self, bots: Set[str]) -> None:
+        """Until the next call these remote bots get no seat, though they are not away."""
+        self.changed.update(self.entrants.keys() & (bots ^ self._wanted_elsewhere))
+        self._wanted_elsewhere = bots
+
+    @property
+    def unavailable(self) -> set[str]:
+        """Remote bots that would not get a seat even if they had room."""
+        return {
+            *self._away_since,
+            *(self._wanted_elsewhere - self._spec.bots.keys()),
+            *(self._wanted_elsewhere & self.remote),
+        }
+
+    @property
+    def deserted(self) -> bool:
+        """Several remote bots are listed and none is here, which is more likely the network's fault."""
+        return len(self.remote) > 1 and not self._spec.open and self.remote <= self._away_since.keys()
+
+    def welcomes(self, link: Link) -> bool:
+        entrant = link.entrant
+        entered = self.entrants.get(entrant.name) is entrant and entrant.name not in self.withdrawn
+        return entered and (entrant.launched or self.versions.admits(entrant.name, link.version))
 
     def refresh(self, now: float) -> None:
         for bot in self.changed.difference(self.withdrawn):
             entrant = self.entrants[bot]
-            if entrant.launched or entrant.is_present(self._spec.game):
+            unwelcome = [link for link in entrant.links if not self.welcomes(link)]
+            self.unwelcome.update(unwelcome)
+            if entrant.launched or (
+                entrant.is_present(self._spec.game) and len(unwelcome) < len(entrant.links)
+            ):
                 self._away_since.pop(bot, None)
                 self.out.discard(bot)
             else:
@@ -55,15 +91,22 @@ class Roster:
     def link_for(self, bot: str) -> Link | None:
         """Seats in other runs count too: a serial bot can pool its time over all that it plays."""
         entrant = self.entrants[bot]
-        return (
-            entrant.link_with_room(self._spec.game)
-            if entrant.seat_count < self._spec.concurrency_of(bot)
-            else None
-        )
+        if entrant.seat_count >= self._spec.concurrency_of(bot):
+            return None
+        if entrant.launched:
+            return entrant.link_with_room(self._spec.game)
+        if bot in self._wanted_elsewhere:
+            return None
+        links = (link for link in entrant.links if link.has_room(self._spec.game) and self.welcomes(link))
+        return min(links, key=lambda link: len(link.seats), default=None)
 
-    def new_no_shows(self, now: float) -> list[str]:
+    def excuse(self, seconds: float, now: float) -> None:
+        """So much of the time that bots have been away does not count."""
+        self._away_since = {bot: min(now, since + seconds) for bot, since in self._away_since.items()}
+
+    def new_no_shows(self, now: float, among: Set[str] | None = None) -> list[str]:
         late = [bot for bot, since in self._away_since.items() if now - since > self._spec.no_show_time]
-        late = [bot for bot in late if bot not in self.out]
+        late = [bot for bot in late if bot not in self.out and (among is None or bot in among)]
         self.out.update(late)
         return late
 

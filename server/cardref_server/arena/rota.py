@@ -41,14 +41,26 @@ class Rota:
         while len(self._holding) < _LOOK_AHEAD:
             able = (self._launched - self._held.keys() - out) | free
             while len(self._waiting) < self._look_ahead and (fixture := draw(able)):
-                bots = frozenset(fixture.bots)
-                self._waiting[fixture.number] = bots & self._launched, bots - self._launched
+                self._wait(fixture)
             if not self._book_some(free, out):
                 return
 
+    def confirm(self, fixture: Fixture) -> bool:
+        """Whether its bots are kept awake. If it was booked as a forfeit and is none, it waits again."""
+        if self._launched.intersection(fixture.bots) <= self._holding[fixture.number]:
+            return True
+        self.release(fixture.number)
+        self._wait(fixture)
+        return False
+
     def release(self, number: int) -> None:
+        self._waiting.pop(number, None)
         self._held -= Counter(self._holding.pop(number, ()))
         self._next_look = -math.inf
+
+    def _wait(self, fixture: Fixture) -> None:
+        bots = frozenset(fixture.bots)
+        self._waiting[fixture.number] = bots & self._launched, bots - self._launched
 
     def _book_some(self, free: Set[str], out: Set[str]) -> bool:
         """All the fixtures that wake nobody, or else the one that wakes the fewest."""

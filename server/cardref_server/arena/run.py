@@ -10,10 +10,12 @@ from typing import Protocol
 
 import structlog
 
+from cardref_server.arena.agenda import Agenda
 from cardref_server.arena.arena import Arena
 from cardref_server.arena.crew import Crew
 from cardref_server.arena.dealing import Dealer
-from cardref_server.arena.dispatch import Dispatcher
+from cardref_server.arena.no_shows import NoShows
+from cardref_server.arena.precedence import turn_away_unwelcome, wanted_elsewhere
 from cardref_server.arena.roster import Roster
 from cardref_server.arena.rota import Rota
 from cardref_server.errors import CardrefError, UsageError
@@ -22,9 +24,8 @@ from cardref_server.referee.record import MatchRecord
 from cardref_server.referee.table import Table
 from cardref_server.store.database import StoreError
 from cardref_server.store.rulings import Rulings
-from cardref_server.store.runs import RunState, StoredRun, now_ms
+from cardref_server.store.runs import RunState, StoredRun
 from cardref_server.telemetry.readings import Readings
-from cardref_server.tournament.deadline import Deadline
 from cardref_server.tournament.formats import known_total, schedule_for
 from cardref_server.tournament.rulings import Ruling, RulingKind
 from cardref_server.tournament.schedule import Fixture, Schedule
@@ -69,14 +70,12 @@ class Run:
         """To resume, first raise `stored.attempt` in the store. The bot `debug` gets the terminal."""
         self.stored = stored
         self.spec = spec
-        self._follow(schedule)
         self.roster = Roster(spec)
+        self._agenda = Agenda(spec, schedule, self.roster)
         self.crew = Crew(arena, stored, spec, debug)
         self.workers = workers
         self.tables: dict[Table, float] = {}
         """With the time at which each was opened."""
-        self.done = 0
-        """Matches stored, before a resume too."""
         self.seconds = 0.0
         """From the first deal to the last result."""
         self.paused = stored.state == RunState.PAUSED
@@ -90,28 +89,37 @@ class Run:
         self._log = structlog.get_logger().bind(tournament=stored.name, run=stored.id)
         self._most_tables = _MOST_AT_ONCE if spec.concurrency else _MOST_AT_ONCE_BY_DEFAULT
         self._unplayed = 0
-        self._stored_versions: dict[str, str] = {}
         self._first_deal: float | None = None
-        self._began_ms: int | None = None
-        """When play began, before a resume too."""
+        self._no_shows = NoShows(stored, spec, self.roster)
+        self._caught_up = False
         self._rulings = Rulings(arena.store.database)
         self._heard = 0
-        self._rematched: set[int] = set()
         self._listening: asyncio.Task[None] | None = None
         self._writes: set[asyncio.Task[None]] = set()
         self._ended: asyncio.Future[None] = asyncio.get_running_loop().create_future()
 
     async def play(self) -> None:
-        """Returns when the schedule is finished. If cancelled, it abandons its matches and can be resumed."""
+        """Returns when the schedule is finished. If cancelled, it abandons its matches."""
+        try:
+            await self._play()
+        except BaseException:
+            if self.stored.kind != "tournament":  # Only a tournament can be resumed.
+                with suppress(StoreError):
+                    await self._save(state=RunState.CANCELLED)
+            raise
+
+    async def _play(self) -> None:
         arena = self._arena
         arena.run_names[self.stored.id] = self.stored.name
         try:
-            if excluded := self.stored.spec.get("excluded"):
-                await asyncio.to_thread(self._leave_out, excluded)
-            for bot, reason in (await asyncio.to_thread(self._read_store)).items():
+            await asyncio.to_thread(self._agenda.catch_up, arena.store.matches, self.stored.id)
+            for bot, reason in (
+                await asyncio.to_thread(arena.store.runs.withdrawals, self.stored.id)
+            ).items():
                 self.roster.withdraw(bot, reason)
+            self._caught_up = True
             self.hear(await asyncio.to_thread(self._rulings.of, self.stored.id))
-            if self._is_played_out():
+            if self._agenda.played_out:
                 self.end()
             else:
                 self._check_workers()
@@ -129,10 +137,17 @@ class Run:
             await self._wind_up()
         late = (await asyncio.to_thread(self._rulings.of, self.stored.id))[self._heard :]
         if not any(ruling.kind is RulingKind.REMATCH for ruling in late):
-            self.stored = await asyncio.to_thread(
-                arena.store.runs.update, self.stored, state=RunState.FINISHED
-            )
+            await self._save(state=RunState.FINISHED)
         self._log.info("run_finished", stored_matches=self.done)
+
+    @property
+    def schedule(self) -> Schedule:
+        return self._agenda.schedule
+
+    @property
+    def done(self) -> int:
+        """Matches stored, before a resume too."""
+        return self._agenda.done
 
     @property
     def over(self) -> bool:
@@ -149,12 +164,13 @@ class Run:
 
     def hear(self, rulings: list[Ruling]) -> None:
         """Takes all the run's rulings, and carries out those that are new to it."""
-        for ruling in () if self.over else rulings[self._heard :]:
+        for ruling in rulings[self._heard :] if self._caught_up and not self.over else ():
             self._heard += 1
             if ruling.kind is RulingKind.DISQUALIFY:
                 self.withdraw(ruling.bots[0], f"it was disqualified: {ruling.reason}")
-            elif ruling.kind is RulingKind.REMATCH and ruling.fixture.number not in self._rematched:
-                self._dispatcher.rematch(ruling.fixture)
+            elif ruling.kind is RulingKind.REMATCH and self._agenda.rematch(ruling.fixture):
+                for visitor in set(ruling.bots) - self.spec.bots.keys():  # It may never connect again.
+                    self.roster.notice(self._arena.remote_entrant(visitor))
 
     def end(self) -> None:
         """Has `play` return as it does when the schedule is finished."""
@@ -191,18 +207,20 @@ class Run:
         roster = self.roster
         if not (beat or roster.changed) or self.paused or self._ended.done():
             return
-        self._began_ms = self._began_ms or now_ms()
-        if self._deadline and self._is_played_out():
+        agenda, dispatcher = self._agenda, self._agenda.dispatcher
+        agenda.start_clock()
+        if self.spec.duration and agenda.played_out:
             self.end()
             return
-        roster.refresh(now)
-        if beat and not self.spec.open:
-            for bot in roster.new_no_shows(now):
-                self._log.warning("bot_no_show", bot=bot, no_show_time=self.spec.no_show_time)
+        self._call_the_roll(now)
+        if beat:
+            self._no_shows.look(agenda, now)
+        if dispatcher.rota and self.spec.open:
+            dispatcher.call_off(roster.unavailable)
         if self._is_full():
             return
         free = self.spec.bots.keys() - roster.out if self.workers else roster.free
-        for fixture in self._dispatcher.due(free, roster.out, now):
+        for fixture in dispatcher.due(free, roster.out, now):
             if roster.out.isdisjoint(fixture.bots):
                 self._begin(fixture, now)
             else:
@@ -212,59 +230,36 @@ class Run:
                 )
             if self._is_full():
                 break
-        if rota := self._dispatcher.rota:
+        if rota := dispatcher.rota:
             self.crew.keep_awake(rota.awake)
 
     def count(self, record: MatchRecord) -> None:
         """Takes a record once it is stored."""
-        self.done += 1
         if self._first_deal is not None:
             self.seconds = time.monotonic() - self._first_deal
-        self._dispatcher.record(record.result)
-        if self._deadline and record.result.number > 0:
-            self._deadline.record(record.result.number, self._elapsed())
+        self._agenda.record(record.result)
         self.on_record(record)
-        if self._is_played_out():
+        if self._agenda.played_out:
             self.end()
 
-    def check_version(self, bot: str, version: str) -> None:
-        """A launched bot must resume as it began. Only a ladder takes in new versions."""
-        if not self.spec.open and (before := self._stored_versions.get(bot, version)) != version:
-            raise UsageError(
-                f"bot {bot} has changed since {self.spec.name} began (its version was "
-                f"{before!r} and is {version!r}): undo that to resume, or rename the tournament"
-            )
-
-    def _follow(self, schedule: Schedule) -> None:
-        self.schedule = schedule
-        self._dispatcher = Dispatcher(schedule, self.spec.seats)
-        self._deadline: Deadline | None = None
-        if self.spec.duration and (schedule.step or self.spec.open):
-            deadline = self._deadline = Deadline(self.spec.duration, schedule.step)
-            self._dispatcher.allows = lambda number: deadline.allows(
-                number, self._elapsed(), playable=self.spec.can_play_without(self.roster.out)
-            )
+    def _call_the_roll(self, now: float) -> None:
+        arena = self._arena
+        runs = [host for host in arena.hosts if isinstance(host, Run) and not host.paused]
+        self.roster.give_way(wanted := wanted_elsewhere(arena, self, runs))
+        self.roster.refresh(now)
+        if self.roster.unwelcome:
+            turn_away_unwelcome(arena, self, runs, wanted, now)
 
     def _leave_out(self, excluded: dict[str, str]) -> None:
         """Before anything is dealt."""
-        spec = self.spec.without(excluded)
         if not self.spec.can_play_without(excluded):
             lines = "".join(f"\n  {name}: {problem}" for name, problem in sorted(excluded.items()))
             raise CardrefError(f"no table can be filled without the broken bots: mend some{lines}")
-        self.spec = spec
-        self._follow(schedule_for(spec))
+        self.spec = self.spec.without(excluded)
+        self._agenda = Agenda(self.spec, schedule_for(self.spec), self.roster)
 
-    def _elapsed(self) -> float:
-        return (now_ms() - self._began_ms) / 1000 if self._began_ms else 0.0
-
-    def _is_played_out(self) -> bool:
-        deadline, dispatcher = self._deadline, self._dispatcher
-        if dispatcher.has_rematches or self.schedule.finished:
-            return not dispatcher.has_rematches
-        if deadline is None or dispatcher.outstanding:
-            return False
-        deserted = deadline.balanced and not self.spec.can_play_without(self.roster.withdrawn)
-        return deserted or deadline.reached(self._elapsed())
+    async def _save(self, **changes: object) -> None:
+        self.stored = await asyncio.to_thread(self._arena.store.runs.update, self.stored, **changes)
 
     def _check_workers(self) -> None:
         spec = self.spec
@@ -282,46 +277,27 @@ class Run:
             return True
         return len(self.tables) >= self._most_tables or self._unplayed >= _MOST_UNPLAYED_AT_ONCE
 
-    def _read_store(self) -> dict[str, str]:
-        """Runs in a thread, before anything else touches the schedule. Returns the withdrawals."""
-        store = self._arena.store
-        self._began_ms = store.matches.first_deal_ms(self.stored.id) if self._deadline else None
-        for result in store.matches.results(self.stored.id):
-            if result.number < 0:
-                self._rematched.add(result.number)
-            else:
-                self.schedule.record(result)
-                self._dispatcher.skip(result.number)
-                if self._deadline:
-                    self._deadline.record(result.number, 0.0)
-            if result.played:
-                self._stored_versions.update((seat.bot, seat.version) for seat in result.seats)
-            self.done += 1
-        return store.runs.withdrawals(self.stored.id)
-
     async def _gather_bots(self) -> None:
-        crew, update = self.crew, self._arena.store.runs.update
+        crew = self.crew
         try:
             await crew.start({*self.roster.withdrawn, *self.spec.excluded}, self.withdraw)
         finally:  # What was built stays built.
             if crew.vetting.fingerprints != self.stored.fingerprints and self.stored.kind == "tournament":
-                self.stored = await asyncio.to_thread(
-                    update, self.stored, fingerprints=crew.vetting.fingerprints
-                )
+                await self._save(fingerprints=crew.vetting.fingerprints)
         if crew.vetting.problems and not self.done:
             await asyncio.to_thread(self._leave_out, self.spec.excluded | crew.vetting.problems)
-            self.stored = await asyncio.to_thread(update, self.stored, spec=self.spec.model_dump())
+            await self._save(spec=self.spec.model_dump())
         for name, problem in crew.vetting.problems.items():
             if name in self.spec.excluded:
                 self._log.warning("bot_excluded", bot=name, reason=problem)
             else:  # The schedule has it already.
                 self.withdraw(name, problem)
         for name, version in crew.versions.items():
-            self.check_version(name, version)
+            self.roster.versions.check_launched(name, version)
         for supervisor in crew.supervisors.values():
             self.roster.add(supervisor.entrant)
         if crew.in_shifts and self.spec.max_running_bots:
-            self._dispatcher.rota = Rota(
+            self._agenda.dispatcher.rota = Rota(
                 crew.supervisors, self.spec.max_running_bots, paired_as_free=self.spec.open
             )
         for name, bot in self.spec.bots.items():
@@ -341,6 +317,8 @@ class Run:
     def _open(self, fixture: Fixture, now: float) -> None:
         links = [link for bot in fixture.bots if (link := self.roster.link_for(bot))]
         assert len(links) == len(fixture.bots)
+        for link in links:
+            self.roster.versions.note(link.entrant.name, link.version)
         setup = self._dealer.setup(fixture, remote=not all(link.entrant.launched for link in links))
         table = self._arena.open_table(setup, links, fixture.copies, self._table_stored)
         self.tables[table] = now

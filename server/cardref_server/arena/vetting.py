@@ -15,7 +15,7 @@ from cardref_server.launch.building import BuildError, build, program_from
 from cardref_server.launch.fingerprint import fingerprint_of, version_from
 from cardref_server.launch.process import Output
 from cardref_server.launch.sandbox import Sandbox
-from cardref_server.launch.submission import Recipe, recipe_for
+from cardref_server.launch.submission import Recipe, is_submitted, recipe_for
 from cardref_server.names import printable
 from cardref_server.store.runs import StoredRun
 from cardref_server.tournament.file import check_seed
@@ -104,8 +104,8 @@ class Vetting:
             raise self.broken[name]
 
     async def _read_recipe(self, name: str) -> None:
-        bot, folder = self._spec.bots[name], self._spec.submissions
-        submitted = folder is not None and bot.dir is not None and Path(bot.dir).parent == Path(folder)
+        bot = self._spec.bots[name]
+        submitted = is_submitted(bot, self._spec.submissions)
         self._recipes[name] = await asyncio.to_thread(recipe_for, bot, self._directory, submitted=submitted)
 
     def _make_sandbox(self) -> Sandbox:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import signal
 import subprocess
+from contextlib import suppress
 
 import grpc
 
@@ -15,29 +16,40 @@ from cardref_server.launch.program import Program
 from cardref_server.names import printable
 
 _POLL_SECONDS = 0.1
-_TIME_TO_LEAVE = 5.0
+_HEAD_START = 0.25
+_TIME_TO_LEAVE = 3.0
+"""Less than the referee keeps the bot out of rated matches for."""
 
 
 def practise(program: Program, endpoint: Endpoint, game: str, seats: int) -> None:
-    with endpoint.channel() as channel, subprocess.Popen(program.command) as bot:
+    with endpoint.channel() as channel:
         stub = RefereeServiceStub(channel)  # type: ignore[no-untyped-call]
         call = stub.Practice.future(pb.PracticeRequest(game=game, seats=seats), metadata=endpoint.metadata)
         try:
-            outcome = _wait(call, bot)
+            # The request goes first: until the referee has it, a ladder would seat the bot.
+            with suppress(grpc.FutureTimeoutError):
+                call.result(_HEAD_START)
+            outcome = _play(program, call)
         except grpc.RpcError as error:
             unreachable = error.code() is grpc.StatusCode.UNAVAILABLE
             advice = ": check that it is running, and the address and the certificate" if unreachable else ""
             raise CardrefError(f"no practice at {endpoint.address}: {error.details()}{advice}") from None
+    print(printable(f"Practice match {outcome.match_id}:"))
+    for seat in sorted(outcome.results, key=lambda seat: seat.rank):
+        faults = f", faults {seat.faults}" + (", forfeited" if seat.forfeited else "")
+        print(printable(f"{seat.rank:>2}. {seat.bot}: score {seat.score}{faults}"))
+
+
+def _play(program: Program, call: grpc.Future[pb.PracticeResponse]) -> pb.PracticeResponse:
+    with subprocess.Popen(program.command) as bot:
+        try:
+            return _wait(call, bot)
         finally:
             bot.send_signal(signal.SIGTERM)
             try:
                 bot.wait(_TIME_TO_LEAVE)
             except subprocess.TimeoutExpired:
                 bot.kill()
-    print(printable(f"Practice match {outcome.match_id}:"))
-    for seat in sorted(outcome.results, key=lambda seat: seat.rank):
-        faults = f", faults {seat.faults}" + (", forfeited" if seat.forfeited else "")
-        print(printable(f"{seat.rank:>2}. {seat.bot}: score {seat.score}{faults}"))
 
 
 def _wait(call: grpc.Future[pb.PracticeResponse], bot: subprocess.Popen[bytes]) -> pb.PracticeResponse:

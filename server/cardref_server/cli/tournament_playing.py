@@ -38,6 +38,7 @@ async def play_tournament(
         stored = entry.enter(store, spec, directory, served=False)
         if done := store.matches.count(stored.id):
             print(f"Resuming {spec.name}: {done:,} matches are stored.", file=sys.stderr)
+        spec = Spec.model_validate(stored.spec)
         run = Run(server.arena, stored, spec, schedule_for(spec), workers=workers)
         troubles = Troubles(run)
         if listening is None:

@@ -179,7 +179,7 @@ class Coordinator:
 
     def _check_version(self, shift: Shift, bot: str, version: str) -> None:
         if bot not in self._versions:
-            self._run.check_version(bot, version)
+            self._run.roster.versions.check_launched(bot, version)
         if (first := self._versions.setdefault(bot, version)) != version:
             raise UsageError(
                 f"bot {bot} is version {version!r} on worker {shift.place} and {first!r} on another: "

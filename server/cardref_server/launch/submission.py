@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import tomllib
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -51,9 +52,17 @@ def submissions_in(folder: str, directory: Path) -> Iterator[tuple[str, str]]:
         ) from None
     if not entries:
         raise UsageError(f"submissions: {folder!r} is empty: put a folder or a .py file in it for each bot")
+    stems = Counter(path.name if path.is_dir() else path.stem for path in entries)
     for path in entries:
         if path.is_dir() or not path.name.lower().startswith("readme"):
-            yield path.name if path.is_dir() else path.stem, f"{folder.rstrip('/')}/{path.name}"
+            # An archive or a log beside a bot must not take that bot's name.
+            whole = path.is_dir() or (path.suffix != ".py" and stems[path.stem] > 1)
+            yield path.name if whole else path.stem, f"{folder.rstrip('/')}/{path.name}"
+
+
+def is_submitted(bot: BotSpec, folder: str | None) -> bool:
+    """Whether it was found in the folder of submissions."""
+    return folder is not None and bot.dir is not None and Path(bot.dir).parent == Path(folder)
 
 
 def recipe_for(bot: BotSpec, directory: Path, *, submitted: bool = False) -> Recipe:

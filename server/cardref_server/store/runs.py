@@ -96,8 +96,11 @@ class Runs:
         return next(iter(self._where((runs.c.kind == kind) & (runs.c.name == name))), None)
 
     def withdraw(self, run_id: str, bot: str, reason: str) -> None:
+        """The first reason stands."""
+        known = select(withdrawals.c.bot).where(withdrawals.c.run_id == run_id, withdrawals.c.bot == bot)
         with self._database.writing() as connection:
-            connection.execute(insert(withdrawals), {"run_id": run_id, "bot": bot, "reason": reason})
+            if connection.scalar(known) is None:
+                connection.execute(insert(withdrawals), {"run_id": run_id, "bot": bot, "reason": reason})
 
     def withdrawals(self, run_id: str) -> dict[str, str]:
         """Each withdrawn bot, with the reason."""

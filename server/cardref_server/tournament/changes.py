@@ -10,7 +10,7 @@ from cardref_server.tournament.formats import schedule_for
 from cardref_server.tournament.spec import Spec
 
 # These change no result that is stored.
-_FREE = {"duration", "start", "visibility", "on_broken", "build_time", "max_running_bots"}
+_FREE = {"duration", "start", "visibility", "on_broken", "build_time", "max_running_bots", "max_versions"}
 
 
 def differences(stored: Spec, given: Spec) -> list[str]:

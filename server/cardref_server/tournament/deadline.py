@@ -47,9 +47,11 @@ class Deadline:
     def balanced(self) -> bool:
         return self._whole == self._let_out
 
-    def reached(self, now: float) -> bool:
+    def reached(self, now: float, *, playable: bool = True) -> bool:
         if self._lap is None:
             return now >= self._duration
+        if not playable and now >= self._duration:  # Not even the first lap is waited for now.
+            return self.balanced
         return self.balanced and not self._another_fits(now)
 
     def _another_fits(self, now: float) -> bool:

@@ -13,7 +13,7 @@ from pydantic_core import ErrorDetails
 from cardref.games import find_game
 from cardref.games.spelling import unknown
 from cardref_server.errors import UsageError
-from cardref_server.names import checked_name, printable
+from cardref_server.names import checked_name, normal_name, printable
 from cardref_server.referee.settings import MIB, ClockSettings
 from cardref_server.tournament.formats import schedule_for
 from cardref_server.tournament.formats.knockout import Knockout
@@ -24,7 +24,12 @@ MAX_FILE_BYTES = MIB
 FindSubmissions = Callable[[str], Iterable[tuple[str, str]]]
 """Takes the key `submissions`, and gives each one's name and `dir`."""
 
-_ONLY_FOR = {"series": ("swiss", "knockout"), "challenger": ("gauntlet",), "matches_per_hour": ("ladder",)}
+_ONLY_FOR = {
+    "series": ("swiss", "knockout"),
+    "challenger": ("gauntlet",),
+    "matches_per_hour": ("ladder",),
+    "max_versions": ("ladder",),
+}
 _EXAMPLES = {"name": 'name = "winter-cup"', "seats": "seats = 4"}
 _EXPECTED = {
     "int_type": "a whole number without quotes",
@@ -65,7 +70,10 @@ def parse(text: str, find_submissions: FindSubmissions | None = None) -> Spec:
             if find_submissions is None:
                 raise UsageError("submissions: no folder can be read here: use `cardref tournament submit`")
             short = {_name("bots", name) for name, entry in bots.items() if isinstance(entry, str)}
-            _add_submissions(values["bots"], short, find_submissions(folder))
+            unnamed = _add_submissions(values["bots"], short, find_submissions(folder))
+            if unnamed and values.get("on_broken") != "exclude":
+                raise UsageError("submissions: {} {}".format(*min(unnamed.items())))
+            values["excluded"] = {place: f"it {problem}" for place, problem in unnamed.items()}
     try:
         spec = Spec.model_validate(values)
     except ValidationError as error:
@@ -147,7 +155,7 @@ def _bots(entries: dict[str, Any]) -> dict[str, Any]:
             raise UsageError(
                 f'bots.{name} takes a built-in name, a .py file, "cmd:..." or "remote", in quotes'
             )
-        if isinstance(entry, str) and printable(entry) != entry:
+        if isinstance(entry, str) and printable(plain := normal_name(entry)) != plain:
             raise UsageError(
                 f"bots.{name}: {entry!r} has a control character: write paths with / instead of \\"
             )
@@ -155,18 +163,29 @@ def _bots(entries: dict[str, Any]) -> dict[str, Any]:
     return bots
 
 
-def _add_submissions(bots: dict[str, Any], short: set[str], found: Iterable[tuple[str, str]]) -> None:
-    """A section of the same name that has no `dir` adds the organiser's keys to a submission."""
+def _add_submissions(
+    bots: dict[str, Any], short: set[str], found: Iterable[tuple[str, str]]
+) -> dict[str, str]:
+    """A section of the same name that has no `dir` adds the organiser's keys to a submission.
+
+    Returns the paths of those that can be given no name, each with its problem.
+    """
+    unnamed = {}
     for written, place in found:
-        name = _name(f"submissions: {printable(place)}", written)
-        section = bots.setdefault(name, {})
-        if "dir" in section or name in short:
-            raise UsageError(f"submissions: {printable(place)} has the name of another bot: rename one")
-        section["dir"] = place
+        try:
+            name = checked_name(written)
+        except ValueError as error:
+            unnamed[printable(place)] = f"cannot be entered: {error}"
+            continue
+        if "dir" in bots.setdefault(name, {}) or name in short:
+            unnamed[printable(place)] = "has the name of another bot: rename one"
+        else:
+            bots[name]["dir"] = place
     if len(bots) > MAX_BOTS:
         raise UsageError(
             f"submissions: a tournament takes at most {MAX_BOTS} bots, not {len(bots)}: split it"
         )
+    return unnamed
 
 
 def _keys(model: type[BaseModel]) -> list[str]:

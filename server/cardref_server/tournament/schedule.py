@@ -48,6 +48,10 @@ class Schedule(ABC):
     def fixture(self, number: int) -> Fixture:
         """A fixture that was taken and has no result yet. It is asked for often, so it must be cheap."""
 
+    def give_back(self, number: int) -> bool:
+        """Takes back a fixture that has not started, if the schedule can do without it."""
+        return False
+
     @abstractmethod
     def record(self, result: MatchResult) -> None: ...
 

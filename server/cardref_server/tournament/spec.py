@@ -15,6 +15,7 @@ FORMATS = "round-robin", "gauntlet", "swiss", "knockout", "ladder"
 """Those that a file may ask for. `cardref match` and practice tables are stored as "table"."""
 MAX_BOTS = 1000
 MAX_MATCHES = 10_000_000
+MAX_VERSIONS = 50
 BUILD_TIME, MAX_MEMORY_MB, MAX_PROCESSES = 300.0, 1024, 256
 """The defaults of those keys."""
 _YEAR = 366 * 86_400
@@ -76,6 +77,8 @@ class Spec(BaseModel):
     challenger: str | None = None
     """In a gauntlet, the bot that plays every match. By default the first."""
     matches_per_hour: Annotated[float, Field(gt=0, le=MAX_MATCHES)] | None = None
+    max_versions: Count | None = None
+    """In a ladder, the most versions of one remote bot. By default `MAX_VERSIONS`."""
     seed: str | None = None
     duplicate: bool = False
     concurrency: Count | None = None

@@ -26,7 +26,7 @@ from cardref_server.referee.settings import ClockSettings, Limits
 from cardref_server.rpc.listening import Listening, listening_at
 from cardref_server.rpc.server import referee_server
 from cardref_server.store import Store
-from cardref_server.store.runs import RunState, StoredRun
+from cardref_server.store.runs import StoredRun
 from cardref_server.telemetry.logs import configure_logs
 from cardref_server.tournament.formats import schedule_for
 from cardref_server.tournament.spec import REMOTE, BotSpec, Spec
@@ -105,8 +105,6 @@ async def _play(arena: Arena, stored: StoredRun, spec: Spec, person: Person) -> 
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
-        if not records:
-            await asyncio.to_thread(arena.store.runs.update, stored, state=RunState.CANCELLED)
     (record,), troubles = records, Troubles(run)
     troubles.note(record)
     troubles.sum_up()

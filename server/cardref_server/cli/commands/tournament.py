@@ -75,10 +75,12 @@ def run(
         return
     configure_logs(logging.INFO if spec.has_remote_bots or scraped else logging.ERROR)
     with Store(db) as store:
-        folder = store.database.folder
-        listening = listening_at(listen, tls, tls_key, insecure, folder) if spec.has_remote_bots else None
-        playing = play_tournament(store, spec, directory, listening, scraped, coordinator)
-        stored = run_loop(playing, if_interrupted=f"{MATCHES_ARE_STORED}, and the same command carries on")
+        if (stored := entry.change_visibility(store, spec)) is None:
+            folder = store.database.folder
+            listening = listening_at(listen, tls, tls_key, insecure, folder) if spec.has_remote_bots else None
+            playing = play_tournament(store, spec, directory, listening, scraped, coordinator)
+            advice = f"{MATCHES_ARE_STORED}, and the same command carries on"
+            stored = run_loop(playing, if_interrupted=advice)
         print_report(entry.report(store, stored), as_json=as_json)
 
 

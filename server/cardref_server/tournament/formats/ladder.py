@@ -53,6 +53,10 @@ class Ladder(Schedule):
     def fixture(self, number: int) -> Fixture:
         return self._running[number]
 
+    def give_back(self, number: int) -> bool:
+        self._busy -= Counter(self._running.pop(number).bots)
+        return True
+
     def record(self, result: MatchResult) -> None:
         self._recorded += 1
         if fixture := self._running.pop(result.number, None):
