@@ -72,6 +72,13 @@ def test_nobody_is_a_no_show_while_nobody_can_connect(service, organiser, connec
     ]
 
 
+def test_a_few_remote_bots_that_never_come_do_not_hold_up_the_others(organiser):
+    bots = remote("ab") | {"c": "random", "d": "random"}
+    organiser.create(bots, name="few", matches=12, no_show_time=0.1)
+    organiser.wait_for_end("few")
+    assert {row.bot for row in organiser.rows("few") if row.absent} == {"a", "b"}
+
+
 @pytest.mark.parametrize("here", ["ab", ""])
 def test_duration_ends_a_tournament_whose_first_lap_cannot_start(organiser, connect, here):
     for name in here:

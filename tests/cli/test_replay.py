@@ -118,3 +118,7 @@ def test_a_deal_that_is_still_to_be_played_is_not_shown(cardref, match):
     assert cardref.json("verify")["matches"] == 4
     cardref.sql("UPDATE matches SET deal = 1")
     cardref("replay", match)
+
+
+def test_an_empty_file_is_no_store_to_verify(cardref):
+    assert "is empty" in cardref("verify", "--db", cardref.write("backup.db", ""), status=1).stderr

@@ -122,3 +122,21 @@ def test_a_knockout_shows_its_bracket_and_champion(cardref):
     assert sorted(first["bots"]) == ["b", "c"]
     assert sorted(final["bots"]) == ["a", *first["through"]]
     assert shown.endswith(f"Champion: {final['through'][0]}\n")
+
+
+def test_a_run_goes_by_its_tournaments_name_and_view_says_how_to_see_a_hidden_one(cardref):
+    cardref.write(
+        "cup.toml", tournament_file({"a": "random", "b": "random"}, matches=2, visibility="entrants")
+    )
+    cardref("tournament", "run", "cup.toml")
+    assert cardref.json("verify", "--run", "cup")["matches"] == 2
+    assert len(cardref.json("replay", "--run", "cup")["matches"]) == 2
+    assert "connected" in cardref("logs", "a", "--run", "cup").stdout
+    viewing = cardref.start("view", env={"CARDREF_ADMIN_TOKEN": ""})
+    wait_for(lambda: "set CARDREF_ADMIN_TOKEN" in viewing.stderr)
+
+
+def test_a_dry_run_refuses_what_workers_would(cardref):
+    cardref.write("cup.toml", tournament_file({"a": "random", "b": "random"}, matches=2, on_broken="exclude"))
+    refusal = cardref("tournament", "run", "cup.toml", "--dry-run", "--workers", 2, status=2).stderr
+    assert "workers take no file with" in refusal

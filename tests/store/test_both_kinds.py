@@ -158,3 +158,12 @@ def test_a_tournament_has_one_referee_and_resumes_after_sigkill_and_from_a_backu
         assert 6 <= store.matches.count(before.id) < 20
     assert cardref.json("tournament", "run", "cup.toml")["standings"] == resumed["standings"]
     assert cardref.json("verify") == {"matches": 20, "altered": [], "rulings": []}
+
+
+def test_an_id_without_its_ending_is_completed_in_the_refusal(store, tmp_path):
+    run = entry.enter(store, SPEC, tmp_path, served=False)
+    store.matches.add([(replace(record_of(run, 12), id=f"{run.id}-12.1").sealed(), 1)])
+    with pytest.raises(NotFoundError, match=f"did you mean {run.id}-12.1"):
+        store.matches.revealed(f"{run.id}-12")
+    with pytest.raises(NotFoundError, match="lists them"):
+        store.matches.revealed(f"{run.id}-1_")

@@ -42,3 +42,9 @@ def test_an_incident_names_its_move_as_a_replay_does(cardref):
     (incident,) = json.loads(FIXTURE.read_text())["incidents"]
     moves = cardref.json("replay", FIXTURE)["moves"]
     assert [move["move"] for move in moves if move["incidents"]] == [incident["move"]] == [3]
+
+
+def test_an_export_whose_numbers_a_json_tool_has_rewritten_is_not_altered(cardref):
+    rewritten, count = re.subn(r"(\d)\.0\b", r"\1", FIXTURE.read_text())
+    assert count > 3
+    assert cardref.json("verify", cardref.write("rewritten.json", rewritten))["altered"] == []

@@ -21,7 +21,7 @@ def rule_on_match(store: Store, kind: RulingKind, match_id: str, reason: str) ->
     reason = _checked(reason)
     match = Browsing(store.database).match(match_id)
     if match is None:
-        raise NotFoundError(f"there is no match {match_id[:80]!r}: `cardref replay` lists them")
+        raise store.matches.missing(match_id)
     run, rulings = store.runs.get(match.run), Rulings(store.database)
     if run.kind != entry.KIND:
         raise CardrefError(f"match {match_id} is in no tournament, so it counts for nothing already")

@@ -33,6 +33,17 @@ def find(store: Store, name: str) -> StoredRun:
     raise NotFoundError(unknown("tournament", name, (run.name for run in store.runs.of_kind(KIND))))
 
 
+def find_run(store: Store, name_or_id: str) -> StoredRun:
+    """A tournament by its name, or a run of any kind by its id."""
+    try:
+        return find(store, name_or_id)
+    except NotFoundError as no_tournament:
+        try:
+            return store.runs.get(name_or_id)
+        except NotFoundError:
+            raise no_tournament from None
+
+
 def read(text: str, directory: Path) -> Spec:
     """A tournament file, with its submissions entered."""
     return parse(text, lambda folder: submissions_in(folder, directory))

@@ -62,8 +62,9 @@ class Roster:
 
     @property
     def deserted(self) -> bool:
-        """Several remote bots are listed and none is here, which is more likely the network's fault."""
-        return len(self.remote) > 1 and not self._spec.open and self.remote <= self._away_since.keys()
+        """Most of the bots are remote and none of those is here, which is more likely the network's fault."""
+        mostly_remote = 2 * len(self.remote) > len(self._spec.bots) and not self._spec.open
+        return mostly_remote and self.remote <= self._away_since.keys()
 
     def welcomes(self, link: Link) -> bool:
         entrant = link.entrant

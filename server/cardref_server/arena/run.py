@@ -18,7 +18,7 @@ from cardref_server.arena.no_shows import NoShows
 from cardref_server.arena.precedence import turn_away_unwelcome, wanted_elsewhere
 from cardref_server.arena.roster import Roster
 from cardref_server.arena.rota import Rota
-from cardref_server.errors import CardrefError, UsageError
+from cardref_server.errors import CardrefError
 from cardref_server.referee.link import Entrant
 from cardref_server.referee.record import MatchRecord
 from cardref_server.referee.table import Table
@@ -122,7 +122,6 @@ class Run:
             if self._agenda.played_out:
                 self.end()
             else:
-                self._check_workers()
                 # The tasks that look after the bots inherit this for their logs.
                 with structlog.contextvars.bound_contextvars(tournament=self.stored.name):
                     await (self.workers.start(self, arena) if self.workers else self._gather_bots())
@@ -260,12 +259,6 @@ class Run:
 
     async def _save(self, **changes: object) -> None:
         self.stored = await asyncio.to_thread(self._arena.store.runs.update, self.stored, **changes)
-
-    def _check_workers(self) -> None:
-        spec = self.spec
-        if self.workers and (spec.on_broken != "stop" or any(b.needs_preparing for b in spec.bots.values())):
-            keys = "submissions, dir, build or on_broken"
-            raise UsageError(f"workers take no file with {keys}: leave out --workers or --scheduler")
 
     async def _listen_for_rulings(self) -> None:
         while self.stored.kind == "tournament":

@@ -56,6 +56,6 @@ def in_words(address: str) -> Iterator[None]:
         if error.code() is grpc.StatusCode.INVALID_ARGUMENT:
             raise UsageError(details) from None
         if error.code() in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.UNIMPLEMENTED):
-            remedy = "check that `cardref serve` is running there, and --address and --ca"
+            remedy = "check that `cardref serve` runs there and, if it uses TLS, give --ca or CARDREF_CA"
             raise CardrefError(f"no service answers at {address} ({details}): {remedy}") from None
         raise CardrefError(details) from None

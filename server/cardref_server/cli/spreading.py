@@ -19,6 +19,9 @@ def coordinator_for(spec: Spec, workers: int | None, scheduler: str | None) -> C
         raise UsageError(
             "workers play only launched bots, not remote ones or a ladder: leave out --workers or --scheduler"
         )
+    if spec.on_broken != "stop" or any(bot.needs_preparing for bot in spec.bots.values()):
+        keys = "submissions, dir, build or on_broken"
+        raise UsageError(f"workers take no file with {keys}: leave out --workers or --scheduler")
     if scheduler is None:
         return Coordinator(LocalPool(workers or 1))
     if find_spec("distributed") is None:

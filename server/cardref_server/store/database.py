@@ -104,7 +104,7 @@ class Database:
             current = connection.scalar(text("SELECT version_num FROM alembic_version")) if tables else None
         if current == known[-1]:
             return
-        if not (tables or create or self.path):
+        if not (tables or create):
             raise NotFoundError(f"{self.name} is empty: name another with --db, or play a match first")
         if current is not None and current not in known:
             raise StoreError(f"{self.name} was written by a later version of cardref: upgrade cardref")

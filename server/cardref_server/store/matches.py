@@ -131,7 +131,7 @@ class Matches:
             query = select(c.run_id, c.deal, c.copies, runs.c.state).join(runs).where(c.id == match_id)
             row = connection.execute(query).first()
             if row is None:
-                raise NotFoundError(f"there is no match {match_id[:80]!r}: `cardref replay` lists them")
+                raise self.missing(match_id)
             stored = connection.scalar(select(func.count()).where(c.run_id == row.run_id, c.deal == row.deal))
         if (stored or 0) < row.copies and row.state not in (RunState.FINISHED, RunState.CANCELLED):
             raise SealedError(
@@ -160,7 +160,7 @@ class Matches:
             with self._database.reading() as connection:
                 row = connection.execute(select(matches).where(matches.c.id == match_id)).first()
             if row is None:
-                raise NotFoundError(f"there is no match {match_id[:80]!r}: `cardref replay` lists them")
+                raise self.missing(match_id)
             seat_rows = self._seats_of([match_id])[match_id]
             record = MatchRecord(
                 **{name: getattr(row, name) for name in _PLAIN},
@@ -175,6 +175,17 @@ class Matches:
             raise AlteredError(
                 match_id, "a value in the record is not of the kind that is stored there"
             ) from None
+
+    def missing(self, match_id: str) -> NotFoundError:
+        """For an id that no match has. It may lack the ending of a match that was dealt afresh."""
+        c = matches.c
+        query = select(c.id).where(
+            c.run_id == match_id.partition("-")[0], c.id.startswith(f"{match_id}.", autoescape=True)
+        )
+        with self._database.reading() as connection:
+            meant = connection.scalar(query.limit(1))
+        remedy = f"did you mean {meant}?" if meant else "`cardref replay` lists them"
+        return NotFoundError(f"there is no match {match_id[:80]!r}: {remedy}")
 
     def _seats_of(self, match_ids: list[str]) -> dict[str, list[Any]]:
         query = select(*_SEAT_COLUMNS, seats.c.seed, seats.c.match_id).where(seats.c.match_id.in_(match_ids))

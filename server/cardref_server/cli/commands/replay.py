@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from cardref_server.arena.entry import find_run
 from cardref_server.cli import options, records
 from cardref_server.errors import CardrefError, UsageError
 from cardref_server.launch.program import split_name
@@ -31,7 +32,7 @@ def command(
     html: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the match as one web page, to share.")
     ] = None,
-    run: Annotated[str | None, typer.Option(metavar="ID", help="List only this run's matches.")] = None,
+    run: Annotated[str | None, typer.Option(metavar="RUN", help="List only this run's matches.")] = None,
     limit: Annotated[int, typer.Option(metavar="N", min=1, max=10_000, help="List the newest N.")] = 20,
     as_json: options.Json = False,
     db: options.Db = options.DEFAULT_DB,
@@ -44,7 +45,7 @@ def command(
             )
         with Store(db, create=False) as store:
             records.print_list(
-                store.matches.page(limit=limit, run_id=run and store.runs.get(run).id), as_json=as_json
+                store.matches.page(limit=limit, run_id=run and find_run(store, run).id), as_json=as_json
             )
         return
     record = records.find_record(match, db)

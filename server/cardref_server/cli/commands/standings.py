@@ -36,7 +36,7 @@ def command(
         raise UsageError("--csv and --json do not go together: choose one")
     if address is None:
         with Store(db, create=False) as store:
-            report = entry.report(store, _newest(store) if name is None else _named(store, name))
+            report = entry.report(store, _newest(store) if name is None else entry.find_run(store, name))
     elif name is None:
         raise UsageError("--address needs a tournament's NAME: `cardref tournament list` shows them")
     else:
@@ -54,13 +54,3 @@ def _newest(store: Store) -> StoredRun:
     if not runs:
         raise NotFoundError(f"{store.database.name} has no tournament: run one, or name another with --db")
     return max(runs, key=lambda run: run.created_ms)
-
-
-def _named(store: Store, name: str) -> StoredRun:
-    try:
-        return entry.find(store, name)
-    except NotFoundError as no_tournament:
-        try:
-            return store.runs.get(name)
-        except NotFoundError:
-            raise no_tournament from None

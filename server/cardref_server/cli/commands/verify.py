@@ -12,6 +12,7 @@ import typer
 from rich.console import Console
 from rich.progress import track
 
+from cardref_server.arena.entry import find_run
 from cardref_server.cli import options
 from cardref_server.cli.records import names_a_file
 from cardref_server.names import printable
@@ -28,7 +29,7 @@ def command(
         list[str] | None,
         typer.Argument(metavar="[MATCH]...", help="Ids or exported files. Without any: the store."),
     ] = None,
-    run: Annotated[str | None, typer.Option(metavar="ID", help="Check only this run's matches.")] = None,
+    run: Annotated[str | None, typer.Option(metavar="RUN", help="Check only this run's matches.")] = None,
     as_json: options.Json = False,
     db: options.Db = options.DEFAULT_DB,
 ) -> None:
@@ -69,5 +70,5 @@ def _readers(matches: list[str], run: str | None, db: str) -> Iterator[Callable[
                 record = store.matches.for_checking(match_id)
                 return with_rulings(record, rulings_of(record.run))
 
-            for match_id in ids or store.matches.ids(run and store.runs.get(run).id):
+            for match_id in ids or store.matches.ids(run and find_run(store, run).id):
                 yield partial(read, match_id)

@@ -12,10 +12,11 @@ from urllib.parse import quote
 import typer
 from starlette.types import ASGIApp
 
+from cardref_server.arena import entry
 from cardref_server.cli import options, records
 from cardref_server.cli.pages import ANY_LOCAL_PORT, PageAddress, open_in_browser, serving_page
 from cardref_server.cli.running import run_loop
-from cardref_server.errors import NotFoundError, UsageError
+from cardref_server.errors import UsageError
 from cardref_server.referee.settings import Limits
 from cardref_server.rpc.access import admin_token_from_environment
 from cardref_server.rpc.listening import Listening, listening_at
@@ -50,9 +51,12 @@ def command(
         return
     with Store(db, create=False) as store, Gallery(store, Limits()) as gallery:
         if match is not None and Browsing(store.database).match(match) is None:
-            raise NotFoundError(f"there is no match {match[:80]!r}: `cardref replay` lists them")
+            raise store.matches.missing(match)
         if admin_token := admin_token_from_environment():
             gallery.admin = token_hash(admin_token)
+        elif any(run.spec.get("visibility", "public") != "public" for run in store.runs.of_kind(entry.KIND)):
+            remedy = "to see those, set CARDREF_ADMIN_TOKEN to a long secret, and sign in with it"
+            print(f"Some tournaments are not public: {remedy}.", file=sys.stderr)
         at = listening_at(listen, tls, tls_key, insecure, store.database.folder)
         _show(site(gallery), at, "/" if match is None else f"/matches/{quote(match)}")
 
