@@ -1,5 +1,8 @@
 import json
+import subprocess
+import sys
 import time
+from hashlib import sha256
 
 import pytest
 
@@ -68,6 +71,55 @@ def test_an_authors_error_costs_faults_and_not_the_run(cardref, body, count):
     )
     assert faults(cardref, source, "--seed", 1) == count
     assert "Error: " in cardref("logs", "mine").stdout
+
+
+PLAIN = "import cardref\nclass Mine(cardref.Bot):\n def choose(self, turn): return turn.legal[0]\n"
+
+
+def version(folder, files):
+    """In a process of its own, because loading a bot leaves its modules behind."""
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    code = "import sys, cardref.client.loading as it; print(it.version_of(it.load_bot(sys.argv[1])))"
+    return subprocess.check_output([sys.executable, "-B", "-c", code, folder / "mine.py"], text=True).strip()
+
+
+def test_the_default_version_follows_the_modules_beside_the_file_and_nothing_else(tmp_path):
+    files = {
+        "mine.py": "import sys\nsys.path.append(__file__[:-7] + 'venv/lib')\nimport tactics, installed\n"
+        + PLAIN,
+        "tactics.py": "import plans.opening",
+        "plans/opening.py": "",
+        "unused.py": "",
+        "venv/lib/installed.py": "",
+    }
+    first = version(tmp_path / "here", files)
+    assert (
+        version(tmp_path / "moved", files | {"unused.py": "A = 1", "venv/lib/installed.py": "A = 1"}) == first
+    )
+    assert version(tmp_path / "here", {"plans/opening.py": "A = 1"}) != first
+    assert version(tmp_path / "here", {"mine.py": PLAIN}) == sha256(PLAIN.encode()).hexdigest()[:12]
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        ("capacity = 0", "Mine.capacity is 0: make it a whole number"),
+        ("capacity = '8'", "Mine.capacity is '8': make it a whole number"),
+        ("def choose_many(cls, bots, turns): ...", "put @classmethod above it"),
+        ("@classmethod\n async def choose_many(cls, bots, turns): ...", "Mine.choose_many is never awaited"),
+        ("async def on_start(self, match): ...", "Mine.on_start is never awaited"),
+        ("async def on_end(self, result): ...", "Mine.on_end is never awaited"),
+    ],
+)
+def test_a_member_that_cannot_work_is_named_before_the_bot_connects(cardref, body, words):
+    done = cardref("match", cardref.write("mine.py", f"{PLAIN} {body}"), "random", status=1)
+    assert words in done.stderr.splitlines()[-1]
+
+
+def test_a_file_that_parses_its_arguments_finds_none(cardref):
+    assert faults(cardref, "import argparse\nargparse.ArgumentParser().parse_args()\n" + PLAIN) == 0
 
 
 def test_a_slow_start_is_charged_to_its_own_seat_alone(cardref):

@@ -98,7 +98,7 @@ class Bot:
     games: ClassVar[tuple[str, ...]] = ("uno", "uno-hearts")
     """The games that it plays. A game that is added later stays out of this default."""
     version: ClassVar[str] = ""
-    """Each version is rated on its own. If empty, it is a hash of the bot's file."""
+    """Each version is rated on its own. If empty, it is a hash of the file and the neighbours it imports."""
     capacity: ClassVar[int] = 1024
     """The most matches that it plays at once. The organiser may allow fewer."""
 

@@ -8,6 +8,7 @@ import sys
 from hashlib import sha256
 from importlib.machinery import SourceFileLoader
 from importlib.metadata import EntryPoints, entry_points
+from numbers import Integral
 from pathlib import Path
 
 from cardref.bot import Bot
@@ -26,16 +27,50 @@ def load_bot(source: str) -> type[Bot]:
     bot_class: type[Bot] = (
         _load_file(Path(source)) if source.endswith(".py") else built_in_bots()[source].load()
     )
+    _check_members(bot_class)
+    return bot_class
+
+
+def version_of(bot_class: type[Bot]) -> str:
+    """The class's own, or else a hash of its file and of the modules beside it that are imported by now."""
+    if version := str(bot_class.version):
+        return version
+    file = Path(inspect.getfile(bot_class))
+    digest = sha256(file.read_bytes())
+    for neighbour in sorted(_imported_from(file.parent) - {file}):
+        digest.update(sha256(neighbour.read_bytes()).digest())
+    return digest.hexdigest()[:12]
+
+
+def _imported_from(folder: Path) -> set[Path]:
+    """A module counts if its name spells its place in the folder, which leaves out a venv that lies there."""
+    files = set()
+    for name, module in list(sys.modules.items()):
+        # Statically, because asking a lazy module for anything may load it.
+        file = inspect.getattr_static(module, "__file__", None)
+        if isinstance(file, str) and (path := Path(file)).is_relative_to(folder) and path.is_file():
+            top = path.relative_to(folder).parts[0]
+            if top.partition(".")[0] == name.partition(".")[0]:
+                files.add(path)
+    return files
+
+
+def _check_members(bot_class: type[Bot]) -> None:
+    """Refuses what would otherwise fail on every turn, or with an error that does not name it."""
     name = bot_class.__name__
     if bot_class.choose is Bot.choose and bot_class.choose_many.__code__ is Bot.choose_many.__code__:
         raise ClientError(f"the class {name} cannot decide: give it a method choose(self, turn)")
     if isinstance(bot_class.games, str):
         raise ClientError(f'{name}.games is one text, not a tuple: write games = ("{bot_class.games}",)')
-    return bot_class
-
-
-def version_of(bot_class: type[Bot]) -> str:
-    return str(bot_class.version) or sha256(Path(inspect.getfile(bot_class)).read_bytes()).hexdigest()[:12]
+    if not isinstance(bot_class.capacity, Integral) or bot_class.capacity < 1:
+        raise ClientError(f"{name}.capacity is {bot_class.capacity!r}: make it a whole number, at least 1")
+    if inspect.isfunction(inspect.getattr_static(bot_class, "choose_many")):
+        raise ClientError(f"{name}.choose_many decides for many instances: put @classmethod above it")
+    for method in ("choose_many", "on_start", "on_end"):
+        if inspect.iscoroutinefunction(getattr(bot_class, method)):
+            raise ClientError(
+                f"{name}.{method} is never awaited: remove its async, which only choose may have"
+            )
 
 
 def _load_file(path: Path) -> type[Bot]:
@@ -46,6 +81,8 @@ def _load_file(path: Path) -> type[Bot]:
     module = sys.modules[_MODULE_NAME] = importlib.util.module_from_spec(spec)
     # Last, so that a neighbour called random.py or queue.py does not hide the standard library's.
     sys.path.append(str(path.parent))
+    # As for a script without arguments: a parser in the file would refuse the client's own.
+    sys.argv = [str(path)]
     try:
         spec.loader.exec_module(module)
     except Exception as error:
