@@ -6,7 +6,7 @@ except ModuleNotFoundError as error:
     if error.name not in ("gymnasium", "pettingzoo"):
         raise
     raise ModuleNotFoundError(
-        f"cardref.rl needs {error.name}: install cardref with its extra, as 'cardref[rl]'", name=error.name
+        f"cardref.rl needs {error.name}: run pip install pettingzoo", name=error.name
     ) from None
 from cardref.rl.encoder import Encoder
 
