@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any, Self
+from functools import cache
+from typing import Any, Self, TypeVar
+
+from cardref.games.frozen import frozen
+
+EventT = TypeVar("EventT", bound="Event")
 
 _SEAT_NAMES = tuple(f"seat {seat}" for seat in range(10))
 
@@ -29,7 +33,7 @@ class _Memoised:
     _memo: Any
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Event(_Memoised):
     """Something that happened at the table."""
 
@@ -45,7 +49,7 @@ class Event(_Memoised):
         return self.describe(_SEAT_NAMES)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class PrivateEvent(Event):
     """An event with cards that only its `seat` sees."""
 
@@ -58,13 +62,22 @@ class PrivateEvent(Event):
         raise NotImplementedError
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class RoundStarted(Event):
     round: int
     dealer: int
 
     def describe(self, names: Sequence[str]) -> str:
         return f"Round {self.round}: {names[self.dealer]} deals"
+
+
+_shared: Any = cache(lambda kind, *fields: kind(*fields))
+
+
+def shared(kind: type[EventT], *fields: object) -> EventT:
+    """The one instance with these fields, for events of which there are few. It keeps its codec's work."""
+    event: EventT = _shared(kind, *fields)
+    return event
 
 
 def count_of(count: int, noun: str) -> str:

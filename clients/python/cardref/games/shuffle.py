@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import shake_256
-from operator import mod
 from typing import Protocol, TypeVar
 
 T = TypeVar("T")
@@ -28,7 +27,8 @@ class Seeded:
     def shuffled(self, items: Sequence[T], round: int, number: int) -> list[T]:
         result = list(items)
         last = len(result)
-        for pick in _picks(b"cardref shuffle" + struct.pack(">II", round, number) + self.seed, last):
+        for word in _words(b"cardref shuffle" + struct.pack(">II", round, number) + self.seed, last):
+            pick = word % last
             last -= 1
             result[last], result[pick] = result[pick], result[last]
         return result
@@ -44,26 +44,20 @@ class Stacked:
         return list(items)
 
 
-def _picks(key: bytes, count: int) -> Iterator[int]:
-    """Uniform numbers below `count`, then below `count - 1`, and so on down to below 2."""
-    bounds = range(count, 1, -1)
-    words = _words(key, len(bounds))
-    if words and max(words) + count > _WORD_VALUES:
-        words = _passing_over(key, words, count)
-    return map(mod, words, bounds)
-
-
-def _passing_over(key: bytes, words: tuple[int, ...], count: int) -> tuple[int, ...]:
-    """Drops each word past the last whole multiple of its bound, which would favour the low places."""
-    place, used = 0, len(words)
-    while place < len(words):
-        if words[place] + _WORD_VALUES % (count - place) < _WORD_VALUES:
-            place += 1
-        else:
-            used += 1
-            words = words[:place] + words[place + 1 :] + _words(key, used)[-1:]
-    return words
-
-
 def _words(key: bytes, count: int) -> tuple[int, ...]:
-    return struct.unpack(f">{count}H", shake_256(key).digest(2 * count))
+    """Words that are uniform modulo `count`, then modulo `count - 1`, and so on down to 2."""
+    if count < 2:
+        return ()
+    size = 2 * (count - 1)
+    stream = shake_256(key)
+    words = stream.digest(size)
+    # A word past the last whole multiple of its modulus would favour the low places, so it is passed over.
+    # No deck has more than 256 cards, so such a word starts with 0xFF.
+    at = words.find(0xFF)
+    while at >= 0:
+        if at % 2 == 0 and 0xFF00 + words[at + 1] + _WORD_VALUES % (count - at // 2) >= _WORD_VALUES:
+            size += 2
+            words = words[:at] + words[at + 2 :] + stream.digest(size)[-2:]
+            at -= 1
+        at = words.find(0xFF, at + 1)
+    return struct.unpack(f">{count - 1}H", words)

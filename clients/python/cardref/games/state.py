@@ -10,7 +10,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
-from cardref.games.events import Event, RoundStarted
+from cardref.games.events import Event, RoundStarted, shared
 from cardref.games.notation import Notated, by_code
 from cardref.games.options import BaseOptions
 from cardref.games.shuffle import Shuffler
@@ -113,7 +113,7 @@ class BaseState(ABC, Generic[CardT, ActionT, ViewT, OptionsT]):
         self.round += 1
         self.hands = [sorted(hand, key=by_code) for hand in hands]
         self.pile = list(draw[::-1])
-        events.append(RoundStarted(self.round, self.dealer))
+        events.append(shared(RoundStarted, self.round, self.dealer))
         self._open_round(events)
 
     def _close_round(self, decided: bool, order: Sequence[Any], events: list[Event]) -> None:
@@ -131,4 +131,5 @@ AnyState = BaseState[Any, Any, Any, Any]
 
 def ranks_by(order: Sequence[Any]) -> tuple[int, ...]:
     """The lowest is first, and equals share a rank: 1, 2, 2, 4."""
-    return tuple(1 + sum(other < own for other in order) for own in order)
+    ranked = sorted(order)
+    return tuple([1 + ranked.index(own) for own in order])

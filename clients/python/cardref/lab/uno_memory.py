@@ -9,7 +9,7 @@ from cardref.games.events import Event
 from cardref.games.notation import by_code
 from cardref.games.shuffle import Seeded
 from cardref.games.uno import Card, Color
-from cardref.games.uno.actions import PLAYS_ON
+from cardref.games.uno.actions import FITS
 from cardref.lab.unseen import Unseen
 
 _DECISIONS = (uno.Played, uno.Passed, uno.ColorNamed, uno.Caught, uno.Spared, uno.Accepted, uno.Challenged)
@@ -42,8 +42,8 @@ class UnoMemory:
             case uno.Dealt() | uno.Drew():
                 unseen.hands[event.seat] += unseen.take(event.count)
             case uno.Passed() if not self._just_drew and event.seat != self._seat:
-                fitting = PLAYS_ON[self._discards[-1]][self._color][False]
-                unseen.rule_out(unseen.hands[event.seat], unseen.where(fitting.__contains__))  # U16
+                fits = FITS[self._color][self._discards[-1].code]
+                unseen.rule_out(unseen.hands[event.seat], unseen.where(lambda c: bool(fits[c.code])))  # U16
             case uno.Challenged() if event.suspect != self._seat:
                 self._learn_verdict(event)
             case uno.Reshuffled():

@@ -36,9 +36,6 @@ class Action(Notated):
     """Whether the play carries the call."""
 
 
-Plays = dict[Card, tuple[Action, ...]]
-
-
 def _define_plays(card: Card) -> tuple[Action, ...]:
     texts = {card.color: f"play {card}"} if card.color else {c: f"play {card}:{c}" for c in Color}
     return tuple(
@@ -52,7 +49,9 @@ def _define(verb: Verb, color: Color | None = None) -> Action:
     return Action._define(f"{verb} {color or ''}".strip(), verb=verb, card=None, color=color, uno=False)
 
 
-_PLAYS = {card: _define_plays(card) for card in Card.all()}
+_WITH_CALL = [_define_plays(card) for card in Card.all()]
+PLAYS = [plays[1::2] for plays in _WITH_CALL], _WITH_CALL
+"""`PLAYS[with_call][card.code]` has the plays of a card."""
 NAME_COLOR = tuple(_define(Verb.COLOR, color) for color in Color)
 DRAW = _define(Verb.DRAW)
 CATCH = _define(Verb.CATCH)
@@ -61,16 +60,14 @@ ACCEPT = _define(Verb.ACCEPT)
 CHALLENGE = _define(Verb.CHALLENGE)
 
 
-def _plays_on(top: Card, color: Color) -> tuple[Plays, Plays]:
-    fitting = [
-        card
-        for card in _PLAYS
-        if card.color in (None, color) or (card.kind is top.kind and card.number == top.number)
-    ]
-    return {card: _PLAYS[card][1::2] for card in fitting}, {card: _PLAYS[card] for card in fitting}
+def _fitting(top: Card, color: Color) -> bytes:
+    return bytes(
+        card.color in (None, color) or (card.kind is top.kind and card.number == top.number)
+        for card in Card.all()
+    )
 
 
-PLAYS_ON: dict[Card, dict[Color | None, tuple[Plays, Plays]]] = {
-    top: {color: _plays_on(top, color) for color in Color if top.color in (None, color)} for top in _PLAYS
+FITS: dict[Color | None, list[bytes]] = {
+    color: [_fitting(top, color) for top in Card.all()] for color in Color
 }
-"""`PLAYS_ON[top][color][with_call]` has the plays of each card that fits on that top card and colour."""
+"""`FITS[color][top.code][card.code]` is whether a card may be played on that colour and top card."""

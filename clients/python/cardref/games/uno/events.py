@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import StrEnum
 
-from cardref.games.events import Direction, Event, PrivateEvent, count_of, score_line
+from cardref.games.events import Direction, Event, PrivateEvent, count_of, score_line, shared
+from cardref.games.frozen import frozen
 from cardref.games.notation import spell
 from cardref.games.uno.cards import Card, Color
 
@@ -22,19 +22,19 @@ class Reason(StrEnum):
     LOST_CHALLENGE = "lost_challenge"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Dealt(PrivateEvent):
     count: int
     cards: tuple[Card, ...]
 
     def _without_cards(self) -> Dealt:
-        return Dealt(self.seat, self.count, ())
+        return shared(Dealt, self.seat, self.count, ())
 
     def describe(self, names: Sequence[str]) -> str:
         return f"{names[self.seat]} is dealt {spell(self.cards) or count_of(self.count, 'card')}"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class TurnedUp(Event):
     card: Card
     buried_under: int
@@ -44,7 +44,7 @@ class TurnedUp(Event):
         return f"{self.card} is turned up" + (" and goes back into the pile" if self.buried_under else "")
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class ColorNamed(Event):
     seat: int
     color: Color
@@ -53,7 +53,7 @@ class ColorNamed(Event):
         return f"{names[self.seat]} names {self.color.name.lower()}"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Played(Event):
     seat: int
     card: Card
@@ -66,7 +66,7 @@ class Played(Event):
         return f"{names[self.seat]} plays {self.card}{named}" + (" and calls UNO" if self.uno else "")
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Drew(PrivateEvent):
     """A draw that runs through a reshuffle is two of these, one on each side of it."""
 
@@ -75,13 +75,13 @@ class Drew(PrivateEvent):
     reason: Reason
 
     def _without_cards(self) -> Drew:
-        return Drew(self.seat, self.count, (), self.reason)
+        return shared(Drew, self.seat, self.count, (), self.reason)
 
     def describe(self, names: Sequence[str]) -> str:
         return f"{names[self.seat]} draws {spell(self.cards) or count_of(self.count, 'card')}"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Passed(Event):
     seat: int
 
@@ -89,7 +89,7 @@ class Passed(Event):
         return f"{names[self.seat]} passes"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Skipped(Event):
     seat: int
 
@@ -97,7 +97,7 @@ class Skipped(Event):
         return f"{names[self.seat]} loses the turn"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Reversed(Event):
     direction: Direction
 
@@ -105,7 +105,7 @@ class Reversed(Event):
         return f"Play now goes {self.direction}"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Caught(Event):
     seat: int
     suspect: int
@@ -114,7 +114,7 @@ class Caught(Event):
         return f"{names[self.seat]} catches {names[self.suspect]} without the call"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Spared(Event):
     seat: int
     suspect: int
@@ -123,7 +123,7 @@ class Spared(Event):
         return f"{names[self.seat]} does not catch {names[self.suspect]}"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Accepted(Event):
     seat: int
 
@@ -131,7 +131,7 @@ class Accepted(Event):
         return f"{names[self.seat]} does not challenge"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Challenged(PrivateEvent):
     suspect: int
     bluff: bool
@@ -139,7 +139,7 @@ class Challenged(PrivateEvent):
     """The suspect's hand just after the play."""
 
     def _without_cards(self) -> Challenged:
-        return Challenged(self.seat, self.suspect, self.bluff, ())
+        return shared(Challenged, self.seat, self.suspect, self.bluff, ())
 
     def describe(self, names: Sequence[str]) -> str:
         seen = f" and sees {spell(self.cards)}" if self.cards else ""
@@ -147,7 +147,7 @@ class Challenged(PrivateEvent):
         return f"{names[self.seat]} challenges {names[self.suspect]}{seen}: it was {verdict}"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Reshuffled(Event):
     count: int
 
@@ -155,7 +155,7 @@ class Reshuffled(Event):
         return f"The discards become a new pile of {count_of(self.count, 'card')}"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class RoundEnded(Event):
     round: int
     winner: int | None

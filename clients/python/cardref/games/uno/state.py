@@ -7,12 +7,12 @@ from itertools import count
 from operator import add
 from typing import Self
 
-from cardref.games.events import Direction, Event
+from cardref.games.events import Direction, Event, shared
 from cardref.games.notation import by_code
 from cardref.games.shuffle import Shuffler
 from cardref.games.state import BaseState
 from cardref.games.uno import events as ev
-from cardref.games.uno.actions import ACCEPT, CATCH, CHALLENGE, DRAW, NAME_COLOR, PASS, PLAYS_ON, Action
+from cardref.games.uno.actions import ACCEPT, CATCH, CHALLENGE, DRAW, FITS, NAME_COLOR, PASS, PLAYS, Action
 from cardref.games.uno.cards import DECK, Card, Color, Kind
 from cardref.games.uno.events import Reason
 from cardref.games.uno.options import Options, Scoring
@@ -21,18 +21,19 @@ from cardref.games.uno.view import Phase, View
 _BLOCKED_ROUNDS_THAT_END_A_MATCH = 3
 _WILD_DRAW_FOUR = Card("W+4")
 
-# Looking up an enum's member, or making a frozen event, costs as much as the rest of a plain move.
+# Tables that every move reads are lists by `code`: looking up an enum's member, hashing a card or making
+# a frozen event each cost a good part of a plain move.
 _NUMBER, _SKIP, _REVERSE, _DRAW_TWO = Kind.NUMBER, Kind.SKIP, Kind.REVERSE, Kind.DRAW_TWO
 _PLAY, _DRAWN, _CATCH = Phase.PLAY, Phase.DRAWN, Phase.CATCH
 _DIRECTIONS = {direction.step: direction for direction in Direction}
 _DRAW, _PASS = (DRAW,), (PASS,)
 _SEATS = range(10)
-_PLAYED = {
-    play: [ev.Played(seat, play.card, play.color, play.uno) for seat in _SEATS]
-    for play in Action.all()
-    if play.card and play.color
-}
-_DREW = {card: [ev.Drew(seat, 1, (card,), Reason.TURN) for seat in _SEATS] for card in Card.all()}
+_PLAYED = [
+    [ev.Played(seat, play.card, play.color, play.uno) for play in Action.all() if play.card and play.color]
+    for seat in _SEATS
+]
+"""Plays have the lowest codes."""
+_DREW = [[ev.Drew(seat, 1, (card,), Reason.TURN) for card in Card.all()] for seat in _SEATS]
 _PASSED, _SKIPPED = [ev.Passed(seat) for seat in _SEATS], [ev.Skipped(seat) for seat in _SEATS]
 _REVERSED = {direction.step: ev.Reversed(direction) for direction in Direction}
 
@@ -119,7 +120,7 @@ class State(BaseState[Card, Action, View, Options]):
         while (card := pile.pop()) is _WILD_DRAW_FOUR:
             pile.insert(len(pile) - depth, card)
             events.append(ev.TurnedUp(card, depth))
-        events.append(ev.TurnedUp(card, 0))
+        events.append(shared(ev.TurnedUp, card, 0))
         return card
 
     def apply(self, action: Action) -> list[Event]:
@@ -133,7 +134,7 @@ class State(BaseState[Card, Action, View, Options]):
         self.drawn = None
         events: list[Event]
         if card is not None:
-            events = [_PLAYED[action][seat]]
+            events = [_PLAYED[seat][action.code]]
             hand = self.hands[seat]
             place = 0
             while hand[place] is not card:
@@ -159,12 +160,12 @@ class State(BaseState[Card, Action, View, Options]):
     def _give_turn(self, seat: int) -> None:
         """U5, U12, U16."""
         hand = self.hands[seat]
-        plays = PLAYS_ON[self.discards[-1]][self.color][len(hand) == 2]
+        fits, plays = FITS[self.color][self.discards[-1].code], PLAYS[len(hand) == 2]
         legal: tuple[Action, ...] = ()
         previous = None
         for card in hand:
-            if card in plays and card is not previous:
-                legal += plays[card]
+            if fits[card.code] and card is not previous:
+                legal += plays[card.code]
                 previous = card
         self.seat = seat
         self.phase = _PLAY
@@ -184,9 +185,10 @@ class State(BaseState[Card, Action, View, Options]):
         hand = self.hands[seat]
         self.drawn = card = self.pile.pop()
         insort(hand, card, key=by_code)
-        events.append(_DREW[card][seat])
+        events.append(_DREW[seat][card.code])
         self.phase = _DRAWN
-        self.legal = PLAYS_ON[self.discards[-1]][self.color][len(hand) == 2].get(card, ()) + _PASS
+        fits = FITS[self.color][self.discards[-1].code][card.code]
+        self.legal = PLAYS[len(hand) == 2][card.code] + _PASS if fits else _PASS
         return events
 
     def _follow_play(
@@ -262,7 +264,7 @@ class State(BaseState[Card, Action, View, Options]):
         assert suspect is not None
         bluff = challenges and any(card.color is self.previous_color for card in shown)
         self._clear_suspect()
-        events.append(ev.Challenged(seat, suspect, bluff, shown) if challenges else ev.Accepted(seat))
+        events.append(ev.Challenged(seat, suspect, bluff, shown) if challenges else shared(ev.Accepted, seat))
         if bluff:
             self._penalise(suspect, 4, Reason.BLUFF, events)
             self._give_turn(seat)

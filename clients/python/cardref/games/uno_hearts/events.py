@@ -3,37 +3,37 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
-from cardref.games.events import Direction, Event, PrivateEvent, count_of, score_line
+from cardref.games.events import Direction, Event, PrivateEvent, count_of, score_line, shared
+from cardref.games.frozen import frozen
 from cardref.games.notation import spell
 from cardref.games.uno_hearts.cards import Card, Suit
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Dealt(PrivateEvent):
     count: int
     cards: tuple[Card, ...]
 
     def _without_cards(self) -> Dealt:
-        return Dealt(self.seat, self.count, ())
+        return shared(Dealt, self.seat, self.count, ())
 
     def describe(self, names: Sequence[str]) -> str:
         return f"{names[self.seat]} is dealt {spell(self.cards) or count_of(self.count, 'card')}"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Gave(PrivateEvent):
     card: Card | None
 
     def _without_cards(self) -> Gave:
-        return Gave(self.seat, None)
+        return shared(Gave, self.seat, None)
 
     def describe(self, names: Sequence[str]) -> str:
         return f"{names[self.seat]} gives {self.card or 'a card'}"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Received(PrivateEvent):
     """Three given cards, or a whole hand in place of the seat's own after a rotation."""
 
@@ -42,14 +42,14 @@ class Received(PrivateEvent):
     cards: tuple[Card, ...]
 
     def _without_cards(self) -> Received:
-        return Received(self.seat, self.giver, self.count, ())
+        return shared(Received, self.seat, self.giver, self.count, ())
 
     def describe(self, names: Sequence[str]) -> str:
         cards = spell(self.cards) or count_of(self.count, "card")
         return f"{names[self.seat]} gets {cards} from {names[self.giver]}"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Played(Event):
     seat: int
     card: Card
@@ -61,7 +61,7 @@ class Played(Event):
         return f"{names[self.seat]} plays {self.card}{named}"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Took(Event):
     seat: int
     points: int
@@ -70,7 +70,7 @@ class Took(Event):
         return f"{names[self.seat]} takes the trick{_with(self.points)}"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Drew(Event):
     seat: int
     cards: tuple[Card, ...]
@@ -80,7 +80,7 @@ class Drew(Event):
         return f"{names[self.seat]} draws {spell(self.cards)}{_with(self.points)}"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Rotated(Event):
     seat: int
     direction: Direction
@@ -89,7 +89,7 @@ class Rotated(Event):
         return f"{names[self.seat]} rotates the hands {self.direction}"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class RoundEnded(Event):
     round: int
     shooter: int | None

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cache
 from operator import add
 from typing import Self
 
-from cardref.games.events import Event
+from cardref.games.events import Event, shared
 from cardref.games.notation import by_code
 from cardref.games.shuffle import Shuffler
 from cardref.games.state import BaseState
@@ -20,28 +19,29 @@ from cardref.games.uno_hearts.view import Phase, View
 _CARDS_GIVEN = 3
 _MOON_POINTS = 20
 _YELLOW_13 = Card("Y13")
-_NOTABLE = frozenset({Card("G8"), Card("P8"), *(card for card in DECK if card.points or not card.suit)})
-"""The cards that do something to the taker of a trick: rotate, score or make them draw."""
-_STRENGTH = {card: 2 * card.number + (card.suit is None) for card in DECK}  # H7
+_ROTATORS = Card("G8"), Card("P8")
 
-# Looking up an enum's member, or making a frozen event, costs as much as the rest of a plain move.
-_PLAY, _ROTATE, _ANY_POINT = Phase.PLAY, Phase.ROTATE, HeartLock.ANY_POINT
+# Tables that every move reads are lists by `code`: looking up an enum's member, hashing a card or making
+# a frozen event each cost a good part of a plain move.
+_PLAY, _ROTATE, _HEARTS = Phase.PLAY, Phase.ROTATE, Suit.HEARTS
+_ANY_POINT, _OFF = HeartLock.ANY_POINT, HeartLock.OFF
 _SEATS = range(8)
-_PLAYED = {
-    play: [ev.Played(seat, play.card, play.suit) for seat in _SEATS]
-    for play in Action.all()
-    if play.card and play.suit
-}
-_TOOK = [[ev.Took(seat, points) for seat in _SEATS] for points in range(_YELLOW_13.points + len(_SEATS))]
-_PLAY_OF = {card: (play,) for card, play in PLAY.items()}
-_rotated = cache(ev.Rotated)
+_STRENGTH = [2 * card.number + (card.suit is None) for card in DECK]  # H7
+_NOTABLE = [bool(card.points or not card.suit or card in _ROTATORS) for card in DECK]
+"""Whether the card does something to the taker of a trick: scores, makes them draw, or rotates."""
+_PLAYED = [
+    [ev.Played(seat, play.card, play.suit) for play in Action.all() if play.card and play.suit]
+    for seat in _SEATS
+]
+"""Plays have the lowest codes."""
+_TOOK = [[ev.Took(seat, points) for points in range(_YELLOW_13.points + len(_SEATS))] for seat in _SEATS]
+_PLAYS_OF = [(play,) for play in PLAY.values()]
 
 # A set of suits is four bits, so that a wild's plays can be looked up by the suits that it may not name.
 _BITS = {suit: 1 << place for place, suit in enumerate(Suit)}
-_HEARTS_BIT = _BITS[Suit.HEARTS]
-_PLAY_AND_BIT = {card: (PLAY.get(card), _BITS[card.suit] if card.suit else 0) for card in DECK}
+_BIT = [_BITS[card.suit] if card.suit else 0 for card in DECK]
 _WILD_PLAYS = {
-    card: [tuple(play for suit, play in plays.items() if not held & _BITS[suit]) for held in range(16)]
+    card.code: [tuple(play for suit, play in plays.items() if not held & _BITS[suit]) for held in range(16)]
     for card, plays in PLAY_WILD.items()
 }
 
@@ -106,7 +106,7 @@ class State(BaseState[Card, Action, View, Options]):
         self.taken = []
         self.points = (0,) * self.seats
         self.given = ((),) * self.seats
-        self.hearts_free = self.options.heart_lock is HeartLock.OFF
+        self.hearts_free = self.options.heart_lock is _OFF
         first = (self.dealer + 1) % self.seats
         if self.options.pass_three:
             self._ask_to_give(first)
@@ -119,9 +119,10 @@ class State(BaseState[Card, Action, View, Options]):
                 break
         else:
             raise self._refusal(action)
-        card, seat = action.card, self.seat
+        card = action.card
         if card is None:
             return self._rotate(action)
+        seat = self.seat
         hand = self.hands[seat]
         place = 0
         while hand[place] is not card:
@@ -129,22 +130,20 @@ class State(BaseState[Card, Action, View, Options]):
         del hand[place]
         if action.suit is None:
             return self._give(card)
-        play = _PLAYED[action][seat]
-        events: list[Event] = [play]
+        play = _PLAYED[seat][action.code]
         self.trick = trick = self.trick + (play,)  # noqa: RUF005 (unpacking is slower)
         if card.points and (card is _YELLOW_13 or self.options.heart_lock is _ANY_POINT):
             self.hearts_free = True
         if len(trick) == self.seats:
-            self._take_trick(events)
-            return events
+            return self._take_trick(trick)
         self.seat = seat = (seat + 1) % self.seats
-        hand, led = self.hands[seat], trick[0].suit
+        led = trick[0].suit
         following: tuple[Action, ...] = ()
-        for card in hand:
+        for card in self.hands[seat]:
             if card.suit is led:
-                following += _PLAY_OF[card]
-        self.legal = following or _any_play(hand)  # H4
-        return events
+                following += _PLAYS_OF[card.code]
+        self.legal = following or _any_play(self.hands[seat])  # H4
+        return [play]
 
     def _ask_to_give(self, seat: int) -> None:
         self.seat, self.phase = seat, Phase.GIVE
@@ -174,32 +173,32 @@ class State(BaseState[Card, Action, View, Options]):
         self.seat = seat
         self.phase = _PLAY
         hand = self.hands[seat]
-        self.legal = _any_play(hand, 0 if self.hearts_free else _HEARTS_BIT) or _any_play(hand)
+        self.legal = _any_play(hand, None if self.hearts_free else _HEARTS) or _any_play(hand)
 
-    def _take_trick(self, events: list[Event]) -> None:
+    def _take_trick(self, trick: tuple[ev.Played, ...]) -> list[Event]:
         """H7 to H11."""
-        trick, taken = self.trick, self.taken
-        led = trick[0].suit
+        taken, led = self.taken, trick[0].suit
         best = -1
         taker = points = owed = 0
         rotates = False
         for play in trick:
             card = play.card
             taken.append(card)
-            if card in _NOTABLE:
-                points += card.points
-                if card.suit is None:
+            if _NOTABLE[card.code]:
+                if card.points:
+                    points += card.points
+                elif card.suit is None:
                     owed += card.number
-                elif not card.points:
+                else:
                     rotates = True
-            if play.suit is led and (strength := _STRENGTH[card]) > best:
-                best, taker = strength, play.seat
+            if play.suit is led and _STRENGTH[card.code] > best:
+                best, taker = _STRENGTH[card.code], play.seat
         self.trick = ()
-        events.append(_TOOK[points][taker])
+        events: list[Event] = [trick[-1], _TOOK[taker][points]]
         if owed and self.pile:
             points += self._draw(taker, owed, events)
         if points:
-            totals = list(self.points)
+            totals = [*self.points]
             totals[taker] += points
             self.points = tuple(totals)
         if not self.hands[taker]:
@@ -208,6 +207,7 @@ class State(BaseState[Card, Action, View, Options]):
             self.seat, self.phase, self.legal = taker, _ROTATE, ROTATE
         else:
             self._give_lead(taker)
+        return events
 
     def _draw(self, taker: int, owed: int, events: list[Event]) -> int:
         cards = tuple(self.pile[: -owed - 1 : -1])
@@ -222,7 +222,7 @@ class State(BaseState[Card, Action, View, Options]):
     def _rotate(self, action: Action) -> list[Event]:
         """H11."""
         assert action.direction is not None
-        events: list[Event] = [_rotated(self.seat, action.direction)]
+        events: list[Event] = [shared(ev.Rotated, self.seat, action.direction)]
         held, step = self.hands, action.direction.step
         self.hands = []
         for seat in range(self.seats):
@@ -243,15 +243,14 @@ class State(BaseState[Card, Action, View, Options]):
         self._close_round(max(self.scores) >= self.options.target, self.scores, events)
 
 
-def _any_play(hand: list[Card], barred: int = 0) -> tuple[Action, ...]:
+def _any_play(hand: list[Card], barred: Suit | None = None) -> tuple[Action, ...]:
     """Every natural card, and each wild as each suit that the hand lacks (H5), but no `barred` suit."""
-    plays: list[Action] = []
-    held = barred
+    plays: tuple[Action, ...] = ()
+    held = _BITS[barred] if barred else 0
     for card in hand:
-        play, bit = _PLAY_AND_BIT[card]
-        if play is None:
-            plays += _WILD_PLAYS[card][held]  # Wilds sort last, so `held` is complete.
-        elif bit != barred:
-            plays.append(play)
-            held |= bit
-    return tuple(plays)
+        if card.suit is None:
+            plays += _WILD_PLAYS[card.code][held]  # Wilds sort last, so `held` is complete.
+        elif card.suit is not barred:
+            plays += _PLAYS_OF[card.code]
+            held |= _BIT[card.code]
+    return plays
