@@ -209,6 +209,6 @@ def test_no_seed_token_or_card_reaches_the_log(cardref):
     end = bot.play_to_the_end()
     bot.play_to_the_end()
     contest.guest()
-    assert contest.running.logs("bot_error")
+    assert {line["kind"] for line in contest.running.logs("fault")} == {"bot_error"}
     for secret in (hand, contest.token, "5" * 32, end.deal_seed.hex(), end.nonce.hex()):
         assert secret not in contest.running.stderr + contest.running.stdout

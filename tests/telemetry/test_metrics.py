@@ -106,7 +106,8 @@ def check_gauges(scrape, stored):
 
 
 def check_logs(running, cardref):
-    faults = running.logs("bot_error")
+    faults = running.logs("fault")
+    assert {line["kind"] for line in faults} == {"bot_error"}
     assert len(faults) == cardref.sql("SELECT sum(faults) FROM seats")[0][0]
     assert {line["match"] for line in faults} <= {match for (match,) in cardref.sql("SELECT id FROM matches")}
     for line in (*faults, running.wait_for_log("bot_restarted")):

@@ -171,16 +171,21 @@ class Arena:
             host.room_changed(entrant)
 
     def incident(self, table: Table, incident: Incident) -> None:
-        if incident.kind in FAULTS or incident.kind is IncidentKind.FORFEIT:
+        if incident.kind not in FAULTS and incident.kind is not IncidentKind.FORFEIT:
+            return
+        log = _log.bind(
+            tournament=self.run_names.get(table.setup.run, ""),
+            match=table.setup.id,
+            bot=table.seats[incident.seat].bot,
+        )
+        if incident.kind is IncidentKind.FORFEIT:
+            log.info("forfeit", reason=incident.detail)
+        else:
             # A bot's own words stay out of the log: they may show its cards.
-            why = {} if incident.kind is IncidentKind.BOT_ERROR else {"detail": incident.detail}
-            _log.info(
-                str(incident.kind),
-                tournament=self.run_names.get(table.setup.run, ""),
-                match=table.setup.id,
-                bot=table.seats[incident.seat].bot,
-                **why,
+            reason = (
+                "the bot reported an error" if incident.kind is IncidentKind.BOT_ERROR else incident.detail
             )
+            log.info("fault", kind=str(incident.kind), reason=reason)
 
     def _written(self, records: list[MatchRecord], seconds: float) -> None:
         if self.tally is not None:
