@@ -178,7 +178,7 @@ def test_a_batching_bot_gets_many_turns_in_one_call_each_with_its_own_instance(c
 
 def test_an_answer_goes_out_without_a_flush_and_many_go_together():
     outbox = Outbox(pb.Hello())
-    messages = outbox.messages()
+    messages = map(pb.PlayRequest.FromString, outbox.messages())
     assert next(messages).HasField("hello")
     outbox.answer(1, 2)
     assert [(answer.turn_id, answer.index) for answer in next(messages).answers] == [(1, 2)]
@@ -190,7 +190,7 @@ def test_an_answer_goes_out_without_a_flush_and_many_go_together():
 
 def test_many_long_errors_are_split_to_fit_the_limit_on_a_message():
     outbox = Outbox(pb.Hello())
-    messages = outbox.messages()
+    messages = map(pb.PlayRequest.FromString, outbox.messages())
     next(messages)
     for turn_id in range(1024):
         outbox.answer(turn_id, 0, "\N{PLAYING CARD BACK}\udc80" * 5000)

@@ -82,6 +82,18 @@ def test_a_busy_streams_small_batch_waits_off_the_clock_until_the_next_tick(room
     assert 0 < len(bot.pending) <= 10
 
 
+def test_a_resumed_turn_that_is_on_the_clock_waits_for_no_batch(room, bot):
+    rival = room.connect("rival")
+    room.open(bot, rival, count=100)
+    while bot.pending:
+        bot.answer(*bot.pending.values())
+    rival.answer(*list(rival.pending.values())[:10])
+    on_the_clock = bot.turn.id
+    room.ticks = False
+    bot.hang_up()
+    assert on_the_clock in room.connect("bot").pending
+
+
 @pytest.mark.parametrize("matches", [1, 7, 100])
 def test_playing_many_matches_costs_a_serial_bot_no_time(room, bot, other, matches):
     room.open(bot, other, count=matches, time_bank=0.0)

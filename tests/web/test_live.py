@@ -11,9 +11,11 @@ import grpc
 import psutil
 import pytest
 
-from cardref.codec import CODECS
+from cardref.codec import shallow
+from cardref.codec.reader import READERS
 from cardref.games.notation import spell
 from cardref.v1 import spectator_pb2 as pb
+from cardref.v1.referee_pb2 import Turn
 from cardref.v1.spectator_pb2_grpc import SpectatorServiceStub
 from cardref_server.referee.replay import Replay
 from cardref_server.store import Store
@@ -92,12 +94,18 @@ def cards_in(events):
     return set(CARD.findall(" ".join(map(repr, events))))
 
 
+def events_in(move, reader):
+    """A watched move has the field numbers of a turn."""
+    turn = shallow.class_of(Turn.DESCRIPTOR).FromString(move.SerializeToString())
+    return list(reader.events(getattr(turn, reader.name)))
+
+
 @pytest.mark.parametrize("game", ["uno", "uno-hearts"])
 def test_a_live_match_sends_no_card_that_a_seat_has_not_shown(cardref, serve, channel_to, game):
     service = serve()
     channel = channel_to(service)
     match_id = start_held_match(cardref, service, channel, game)
-    url, codec = f"{service.web}/api/matches/{match_id}/feed", CODECS[game]
+    url, reader = f"{service.web}/api/matches/{match_id}/feed", READERS[game.replace("-", "_")]
     stream = watch(channel, match_id)
     with Feed(url) as feed:
         assert feed.until("start")["live"]
@@ -123,12 +131,12 @@ def test_a_live_match_sends_no_card_that_a_seat_has_not_shown(cardref, serve, ch
     assert set(CARD.findall(while_held)) == shown_in(made)
     # In protobuf a card's text is field 1 of its message.
     sent = {
-        c.text for c in codec.game.card.all() if bytes([10, len(c.text)]) + c.text.encode() in early_bytes
+        c.text for c in reader.game.card.all() if bytes([10, len(c.text)]) + c.text.encode() in early_bytes
     }
     assert sent == shown_in(early_moves)
-    heard = [list(codec.decode_events(getattr(move, codec.field))) for move in moves_in(messages)]
+    heard = [events_in(move, reader) for move in moves_in(messages)]
     assert heard == public
-    assert not any(getattr(move, codec.field).view.hand for move in moves_in(messages))
+    assert not any(getattr(move, reader.name).view.hand for move in moves_in(messages))
     for secret in record.deal_seed, record.deal_seed.hex().encode(), SEED.encode(), b"incidents", b"seconds":
         assert secret not in feed.received + b"".join(messages)
     scores = [seat.score for seat in record.result.seats]
@@ -142,7 +150,7 @@ def test_a_live_match_sends_no_card_that_a_seat_has_not_shown(cardref, serve, ch
     assert b"reported an error" in again.received
     assert b"ValueError" not in again.received
     moves = moves_in(watch(channel, match_id))
-    assert [list(codec.decode_events(getattr(move, codec.field))) for move in moves] == truth
+    assert [events_in(move, reader) for move in moves] == truth
 
 
 def test_spectators_have_a_limit_and_those_who_do_not_read_hold_nothing_up(cardref, serve, channel_to):

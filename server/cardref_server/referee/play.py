@@ -56,26 +56,32 @@ class Play:
         strays = []
         sent, stop = link.sent, self._clocks.stop
         for answer in answers:
-            seat = sent.get(answer.turn_id)
+            turn_id = answer.turn_id
+            seat = sent.get(turn_id)
             if seat is None:
-                strays.append(answer.turn_id)
+                strays.append(turn_id)
                 continue
             table, index = seat.table, answer.index
             legal = table.state.legal
-            if answer.error:
-                link.entrant.last_error = answer.error[:_MOST_TRACE_CHARACTERS]
-                error = printable(answer.error[:_MOST_ERROR_CHARACTERS].partition("\n")[0])
-                self.fault(seat, IncidentKind.BOT_ERROR, f"the bot reported an error ({error}): mend it", now)
-            elif index >= len(legal):
-                problem = f"index {index} is out of range: answer with 0 to {len(legal) - 1}"
-                self.fault(seat, IncidentKind.BAD_ANSWER, problem, now)
-            else:
-                del sent[seat.turn_id]
-                seat.turn_id = 0
-                seat.decisions += 1
-                table.play(legal[index], 0.0 if seat.since is None else stop(seat, now))
-                self.prompt(table)
+            if answer.error or index >= len(legal):
+                self._refuse(seat, answer, now)
+                continue
+            del sent[turn_id]
+            seat.turn_id = 0
+            seat.decisions += 1
+            table.play(legal[index], 0.0 if seat.since is None else stop(seat, now))
+            self.prompt(table)
         return strays
+
+    def _refuse(self, seat: Seat, answer: pb.Answer, now: float) -> None:
+        if answer.error:
+            seat.link.entrant.last_error = answer.error[:_MOST_TRACE_CHARACTERS]
+            error = printable(answer.error[:_MOST_ERROR_CHARACTERS].partition("\n")[0])
+            self.fault(seat, IncidentKind.BOT_ERROR, f"the bot reported an error ({error}): mend it", now)
+        else:
+            last = len(seat.table.state.legal) - 1
+            problem = f"index {answer.index} is out of range: answer with 0 to {last}"
+            self.fault(seat, IncidentKind.BAD_ANSWER, problem, now)
 
     def prompt(self, table: Table) -> None:
         """Makes the next turn due, or ends the match."""
@@ -109,6 +115,8 @@ class Play:
         seats = len(link.seats)
         if link.parallel or seats < _LEAST_SEATS_TO_GATHER or link.queued > _FULL_MESSAGE_BYTES:
             return False
+        if link.ready and link.ready[0].since is not None:
+            return False  # A resumed turn, whose clock is running.
         if link.sent or not link.ready:
             return True
         return len(link.ready) * len(link.ready[0].table.seats) < _FULL_SHARE * seats

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from cardref.codec import CODECS
+from cardref.codec.writer import writer_for
 from cardref.games.events import Event
 from cardref.games.game import Game
 from cardref.games.options import BaseOptions
@@ -20,7 +20,7 @@ from cardref_server.referee.settings import ClockSettings
 if TYPE_CHECKING:
     from cardref_server.referee.link import Link
 
-_LONGEST_LOG = 64
+_LONGEST_LOG = 768
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -90,7 +90,7 @@ class Seat:
 class Table:
     def __init__(self, setup: Setup, links: Sequence[Link]) -> None:
         self.setup = setup
-        self.codec = CODECS[setup.game.name]
+        self.writer = writer_for(setup.game.name)
         self.seats = [Seat(self, index, link) for index, link in enumerate(links)]
         self.actions = bytearray()
         self.times = bytearray()
@@ -98,7 +98,7 @@ class Table:
         self.over = False
         self.observer: Callable[[list[Event]], None] | None = None
         """Hears each move's events with nothing hidden."""
-        self._log: list[bytes] = []
+        self._log = b""
         """The latest events, encoded as the public hears them."""
         self.state, self.opening = self.begin()
         self._tell(self.opening)
@@ -117,14 +117,16 @@ class Table:
 
     def take_events(self, seat: Seat) -> bytes:
         """What the seat is to hear next."""
-        events = self._log[seat.cursor :]
-        seat.cursor = len(self._log)
+        log = self._log
+        events = log[seat.cursor :]
+        seat.cursor = len(log)
         if seat.unheard:
-            events, seat.unheard = seat.unheard + events, []
+            events = b"".join(seat.unheard) + events
+            seat.unheard.clear()
         if seat.needs_history:
             seat.needs_history = False
             return self._history(seat.index)
-        return b"".join(events)
+        return events
 
     def record(self, started_ms: int, ended_ms: int) -> MatchRecord:
         setup, state = self.setup, self.state
@@ -160,19 +162,22 @@ class Table:
         self.seats = []
 
     def _tell(self, events: list[Event]) -> None:
-        heard, log = self.codec.heard, self._log
+        writer, log = self.writer, self._log
         for event in events:
-            public, witness, private = heard(event)
-            if witness >= 0:
+            public, witness, private = writer.heard(event)
+            if witness < 0:
+                log += public
+            else:
                 seat = self.seats[witness]
-                seat.unheard += (*log[seat.cursor :], private)
-                seat.cursor = len(log) + 1
-            log.append(public)
+                seat.unheard.append(log[seat.cursor :] + private)
+                log += public
+                seat.cursor = len(log)
         if len(log) > _LONGEST_LOG:
             for seat in self.seats:
-                seat.unheard += log[seat.cursor :]
+                seat.unheard.append(log[seat.cursor :])
                 seat.cursor = 0
-            log.clear()
+            log = b""
+        self._log = log
 
     def _history(self, seat: int) -> bytes:
         """Playing the match again now and then is cheaper than keeping every match's events."""
@@ -180,7 +185,7 @@ class Table:
         actions = self.setup.game.action.all()
         for code in self.actions:
             events += state.apply(actions[code])
-        shares = map(self.codec.heard, events)
+        shares = map(self.writer.heard, events)
         return b"".join(private if witness == seat else public for public, witness, private in shares)
 
 

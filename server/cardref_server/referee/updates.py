@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import struct
 
-from cardref.codec.encode import field_of, headers, split_fields
+from cardref.codec.encode import headers, split_fields
+from cardref.codec.layout import field_of
 from cardref.v1 import referee_pb2 as pb
 from cardref_server.referee.record import MatchRecord
 from cardref_server.referee.table import Seat
@@ -40,7 +41,7 @@ def start(seat: Seat, *, resumed: bool = False) -> bytes:
         resumed=resumed,
         rules_version=setup.game.rules_version,
     )
-    return _update("start", message.SerializeToString() + table.codec.encode_options(setup.options))
+    return _update("start", message.SerializeToString() + table.writer.options(setup.options))
 
 
 def turn(seat: Seat, events: bytes, now: float) -> bytes:
@@ -50,7 +51,7 @@ def turn(seat: Seat, events: bytes, now: float) -> bytes:
         head = _turn_head(seat, now - seat.since)
     elif not (head := seat.turn_head):
         head = seat.turn_head = _turn_head(seat, 0.0)
-    game = table.codec.encode_turn(events, state.view(seat.index), state.legal)
+    game = table.writer.turn(events, state.view(seat.index), state.legal)
     size = 9 + len(head) + len(game)
     header = _TURN[size]
     return b"".join(
@@ -62,7 +63,7 @@ def backlogs(seat: Seat, events: bytes) -> tuple[list[bytes], bytes]:
     """Updates for the events that would make a turn or an end too long, and the events that are left."""
     *early, last = split_fields(events, MOST_EVENT_BYTES)
     head = pb.Backlog(match_id=seat.table.setup.id, seat=seat.index).SerializeToString()
-    return [_update("backlog", head + seat.table.codec.encode_events(part)) for part in early], last
+    return [_update("backlog", head + seat.table.writer.events(part)) for part in early], last
 
 
 def outcome(record: MatchRecord | None, shares_deal: bool) -> bytes:
@@ -86,7 +87,7 @@ def seat_results(record: MatchRecord) -> list[pb.SeatResult]:
 
 def end(seat: Seat, outcome: bytes, events: bytes) -> bytes:
     head = pb.MatchEnd(match_id=seat.table.setup.id, seat=seat.index).SerializeToString()
-    return _update("end", head + outcome + seat.table.codec.encode_events(events))
+    return _update("end", head + outcome + seat.table.writer.events(events))
 
 
 def notice(kind: pb.NoticeKind, message: str, seat: Seat | None = None, turn_id: int = 0) -> bytes:

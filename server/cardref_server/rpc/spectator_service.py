@@ -8,9 +8,9 @@ from typing import Any
 
 import grpc
 
-from cardref.codec import CODECS
-from cardref.codec.encode import field_of, headers
-from cardref.codec.game import GameCodec
+from cardref.codec.encode import headers
+from cardref.codec.layout import field_of
+from cardref.codec.writer import Writer, writer_for
 from cardref.v1 import spectator_pb2 as pb
 from cardref.v1.referee_pb2 import SeatResult
 from cardref_server.arena.arena import Arena
@@ -51,9 +51,9 @@ class SpectatorService:
             with self._gallery.place():
                 viewer = token_of(context)
                 _, showing = await self._gallery.match(viewer, request.match_id)
-                codec = CODECS[showing.game.name]
-                await _write(context, _start(showing, codec))
-                async for moves in self._gallery.follow(viewer, showing, partial(_move, codec)):
+                writer = writer_for(showing.game.name)
+                await _write(context, _start(showing, writer))
+                async for moves in self._gallery.follow(viewer, showing, partial(_move, writer)):
                     if body := b"".join(moves):
                         await _write(context, _MOVES[len(body)] + body)
                 await _write(context, _end(showing))
@@ -69,19 +69,19 @@ async def _write(context: Context, message: bytes) -> None:
         ) from None
 
 
-def _start(showing: Showing, codec: GameCodec) -> bytes:
+def _start(showing: Showing, writer: Writer) -> bytes:
     stored = pb.DISCLOSURE_RESULT if showing.sealed else pb.DISCLOSURE_FULL
     start = pb.WatchedStart(
         match_id=showing.id, bots=showing.bots, disclosure=pb.DISCLOSURE_PUBLIC if showing.live else stored
     )
-    start.MergeFromString(codec.encode_options(showing.options))
+    start.MergeFromString(writer.options(showing.options))
     return pb.WatchMatchResponse(start=start).SerializeToString()
 
 
-def _move(codec: GameCodec, step: Step) -> bytes:
-    """A watched move has the field numbers of a turn, so the codec serves. It hides nothing more."""
-    events = b"".join(codec.heard(event)[2] for event in step.events)
-    body = pb.WatchedMove(number=step.move).SerializeToString() + codec.encode_turn(events, step.view, ())
+def _move(writer: Writer, step: Step) -> bytes:
+    """A watched move has the field numbers of a turn, so the writer serves. It hides nothing more."""
+    events = b"".join(writer.heard(event)[2] for event in step.events)
+    body = pb.WatchedMove(number=step.move).SerializeToString() + writer.turn(events, step.view, ())
     return _MOVE[len(body)] + body
 
 

@@ -8,10 +8,11 @@ from typing import Any, Protocol
 import grpc
 
 from cardref.bot import Bot, Match, Result, Turn
+from cardref.client.connection import PLAY
 from cardref.client.seats import Seats, WireTurn
+from cardref.codec.shallow import parse_response
 from cardref.games import GAMES
 from cardref.v1 import referee_pb2 as pb
-from cardref.v1.referee_pb2_grpc import RefereeServiceStub
 from cardref_server.errors import CardrefError
 
 
@@ -54,8 +55,8 @@ async def sit(person: Person, address: str, token: str) -> None:
     requests.put_nowait(pb.PlayRequest(hello=pb.Hello(version="person", games=GAMES)))
     seats = Seats(Hooks, answer)
     async with grpc.aio.insecure_channel(address, [("grpc.enable_http_proxy", 0)]) as channel:
-        stub = RefereeServiceStub(channel)  # type: ignore[no-untyped-call]
-        call = stub.Play(metadata=[("authorization", f"Bearer {token}")])
+        play = channel.stream_stream(PLAY, pb.PlayRequest.SerializeToString, parse_response)
+        call = play(metadata=[("authorization", f"Bearer {token}")])
         try:
             async with asyncio.TaskGroup() as group:
                 tasks = [group.create_task(write())]

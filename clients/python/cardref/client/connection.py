@@ -15,9 +15,10 @@ from cardref.bot import Bot
 from cardref.client.endpoint import ClientError, Endpoint
 from cardref.client.outbox import Outbox
 from cardref.client.thinking import thinker_for
+from cardref.codec.shallow import parse_response
 from cardref.v1 import referee_pb2 as pb
 
-_PLAY = "/cardref.v1.RefereeService/Play"
+PLAY = "/cardref.v1.RefereeService/Play"
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 5.0
 _FINAL = frozenset(
     {
@@ -71,7 +72,8 @@ class Connection:
     def _play_one_stream(self) -> tuple[grpc.StatusCode, str]:
         outbox = self._outbox = Outbox(self._hello)
         with self._endpoint.channel() as channel:
-            play = channel.stream_stream(_PLAY, pb.PlayRequest.SerializeToString, pb.PlayResponse.FromString)
+            play: grpc.StreamStreamMultiCallable[bytes, pb.PlayResponse]
+            play = channel.stream_stream(PLAY, None, parse_response)
             call = play(outbox.messages(), metadata=self._endpoint.metadata)
             try:
                 self._thinker.play(self._until_the_end(call), outbox)

@@ -2,23 +2,37 @@
 
 from __future__ import annotations
 
+import struct
 import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from queue import Empty, SimpleQueue
 
+from cardref.codec.memo import Memo
 from cardref.v1 import referee_pb2 as pb
 
 _LINGER_SECONDS = 0.003
 _MOST_ERROR_CHARACTERS = 4000
-_FULL_MESSAGE_CHARACTERS = 200_000
+_FULL_MESSAGE_BYTES = 512 << 10
+_TURN_ID = struct.Struct("<Q")
+
+
+def _answer_around(index: int) -> list[bytes]:
+    """A request with one answer, in two parts: before and after its turn id, which has a fixed width."""
+    mark = (1 << 64) - 1
+    request = pb.PlayRequest(answers=[pb.Answer(turn_id=mark, index=index)])
+    return request.SerializeToString().split(_TURN_ID.pack(mark))
+
+
+_AROUND = Memo(_answer_around)
 
 
 class Outbox:
     def __init__(self, hello: pb.Hello) -> None:
         self._hello = hello
-        self._answers: deque[tuple[int, int, str]] = deque()
+        self._answers: deque[bytes] = deque()
+        """Each is a serialised request, and so is any run of them."""
         self._lingering = False
         self._leaving = False
         self._closed = False
@@ -26,7 +40,12 @@ class Outbox:
 
     def answer(self, turn_id: int, index: int, error: str = "") -> None:
         """It goes out with the next `flush`, or within a few milliseconds."""
-        self._answers.append((turn_id, index, error))
+        if error:
+            error = error[:_MOST_ERROR_CHARACTERS].encode(errors="replace").decode()
+            request = pb.PlayRequest(answers=[pb.Answer(turn_id=turn_id, error=error)])
+            self._answers.append(request.SerializeToString())
+        else:
+            self._answers.append(_TURN_ID.pack(turn_id).join(_AROUND[index]))
         if not self._lingering:
             self._lingering = True
             self._send_by.put(time.monotonic() + _LINGER_SECONDS)
@@ -44,8 +63,8 @@ class Outbox:
         self._closed = True
         self._send_by.put(0.0)
 
-    def messages(self) -> Iterator[pb.PlayRequest]:
-        yield pb.PlayRequest(hello=self._hello)
+    def messages(self) -> Iterator[bytes]:
+        yield pb.PlayRequest(hello=self._hello).SerializeToString()
         while not self._closed:
             wait = self._send_by.get() - time.monotonic()
             if wait > 0:
@@ -56,17 +75,10 @@ class Outbox:
                 yield self._batch()
             if self._leaving:
                 self._leaving = False
-                yield pb.PlayRequest(capacity=0)
+                yield pb.PlayRequest(capacity=0).SerializeToString()
 
-    def _batch(self) -> pb.PlayRequest:
-        request = pb.PlayRequest()
-        add, size = request.answers.add, 0
-        while self._answers and size < _FULL_MESSAGE_CHARACTERS:
-            turn_id, index, error = self._answers.popleft()
-            if error:
-                error = error[:_MOST_ERROR_CHARACTERS].encode(errors="replace").decode()
-                size += len(error)
-                add(turn_id=turn_id, error=error)
-            else:
-                add(turn_id=turn_id, index=index)
-        return request
+    def _batch(self) -> bytes:
+        message, answers = bytearray(), self._answers
+        while answers and len(message) < _FULL_MESSAGE_BYTES:
+            message += answers.popleft()
+        return bytes(message)

@@ -10,7 +10,7 @@ from random import Random
 from typing import Any
 
 from cardref.bot import Bot, Clock, Match, Result
-from cardref.codec import CODECS_BY_FIELD
+from cardref.codec.reader import READERS
 from cardref.games.events import Event
 from cardref.v1 import referee_pb2 as pb
 
@@ -18,14 +18,14 @@ _PLUMBING = ("cardref.client", "importlib", "_frozen_importlib")
 
 
 class Seat:
-    __slots__ = ("backlog", "bot", "codec", "match", "rng")
+    __slots__ = ("backlog", "bot", "match", "reader", "rng")
 
     def __init__(self, start: pb.MatchStart, field: str) -> None:
-        self.codec = CODECS_BY_FIELD[field]
+        self.reader = READERS[field]
         self.match = Match(
             id=start.match_id,
-            game=self.codec.game.name,
-            options=self.codec.decode_options(start),
+            game=self.reader.game.name,
+            options=self.reader.options(getattr(start, field)),
             seat=start.seat,
             players=tuple(player.bot for player in start.players),
             clock=_clock(start),
@@ -50,8 +50,8 @@ class WireTurn:
         self.match = seat.match
         self.rng = seat.rng
         self._turn = turn
-        self._game = getattr(turn, seat.codec.field)
-        self.legal: tuple[Any, ...] = seat.codec.decode_legal(self._game)
+        self._game = getattr(turn, seat.reader.name)
+        self.legal: tuple[Any, ...] = seat.reader.legal(self._game)
         self._backlog, seat.backlog = seat.backlog, ()
         self._view: Any = None
         self._events: tuple[Event, ...] | None = None
@@ -59,13 +59,13 @@ class WireTurn:
     @property
     def view(self) -> Any:
         if self._view is None:
-            self._view = self.seat.codec.decode_view(self._game)
+            self._view = self.seat.reader.view(self._game)
         return self._view
 
     @property
     def events(self) -> tuple[Event, ...]:
         if self._events is None:
-            self._events = self._backlog + self.seat.codec.decode_events(self._game)
+            self._events = self._backlog + self.seat.reader.events(self._game)
         return self._events
 
     @property
@@ -73,12 +73,10 @@ class WireTurn:
         return _clock(self._turn)
 
     def index_of(self, action: object) -> int:
-        try:
-            return self.legal.index(action)
-        except ValueError:
-            raise ValueError(
-                f"the bot chose {action!r}: return one of turn.legal, here {self.legal}"
-            ) from None
+        for index, legal in enumerate(self.legal):  # Not `index`: see `Notated.__lt__`.
+            if legal is action:
+                return index
+        raise ValueError(f"the bot chose {action!r}: return one of turn.legal, here {self.legal}")
 
     def __repr__(self) -> str:
         return f"Turn(legal={self.legal}, view={self.view})"
@@ -94,7 +92,7 @@ class Seats:
         self._seats: dict[tuple[str, int], Seat] = {}
 
     def turns_in(self, updates: Iterable[pb.Update]) -> Iterator[WireTurn]:
-        """Handles the other updates on the way, in order."""
+        """Takes updates from `parse_response`, and handles the others on the way, in order."""
         for update in updates:
             kind = update.WhichOneof("kind")
             if kind == "turn":
@@ -115,7 +113,7 @@ class Seats:
                 self._end(update.end)
             elif kind == "backlog":
                 if seat := self._seats.get((update.backlog.match_id, update.backlog.seat)):
-                    seat.backlog += seat.codec.decode_events(getattr(update.backlog, seat.codec.field))
+                    seat.backlog += seat.reader.events(getattr(update.backlog, seat.reader.name))
             elif kind == "notice":
                 notice = update.notice
                 print(
@@ -143,7 +141,7 @@ class Seats:
             return
         result = Result(
             match=seat.match,
-            events=seat.backlog + seat.codec.decode_events(getattr(end, seat.codec.field)),
+            events=seat.backlog + seat.reader.events(getattr(end, seat.reader.name)),
             scores=tuple(each.score for each in end.results),
             ranks=tuple(each.rank for each in end.results),
             faults=tuple(each.faults for each in end.results),

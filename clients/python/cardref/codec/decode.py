@@ -1,4 +1,4 @@
-"""Parsed messages to values, guided by the values' type hints."""
+"""Shallowly parsed messages to values, guided by the values' type hints."""
 
 from __future__ import annotations
 
@@ -10,48 +10,57 @@ from typing import Any, get_args, get_origin, get_type_hints
 
 from google.protobuf.descriptor import Descriptor, FieldDescriptor
 
-from cardref.codec.encode import enum_number
+from cardref.codec import shallow
+from cardref.codec.layout import enum_number
+from cardref.codec.memo import Memo
 from cardref.games.notation import Notated
 
 Decoder = Callable[[Any], Any]
 
-_text_of = attrgetter("text")
-
 
 def message_decoder(kind: Any, message: Descriptor) -> Decoder:
+    """Takes the parsed message."""
     if get_origin(kind) is tuple:
-        return field_decoder(kind, message.fields[0])
+        (only,) = message.fields
+        decode = _field_decoder(kind, only) or tuple
+        return lambda parsed: decode(getattr(parsed, only.name))
     if issubclass(kind, Notated):
         # An unset card has no text, and comes out as None.
         known = {value.text: value for value in kind.all()}
         return lambda parsed: known.get(parsed.text)
-    hints = get_type_hints(kind)
-    readers = {f.name: field_decoder(hints[f.name], message.fields_by_name[f.name]) for f in fields(kind)}
-    if any(field.kw_only for field in fields(kind)):
-        return lambda parsed: kind(**{name: read(parsed) for name, read in readers.items()})
-    in_order = list(readers.values())
-    return lambda parsed: kind(*[read(parsed) for read in in_order])
+    hints, names = get_type_hints(kind), [field.name for field in fields(kind)]
+    in_order = [message.fields_by_name[name] for name in names]
+    read = attrgetter(*names, names[0])  # With one name it would give no tuple.
+    decoders = [(at, d) for at, f in enumerate(in_order) if (d := _field_decoder(hints[f.name], f))]
+    optional = [(at, f.name) for at, f in enumerate(in_order) if f.has_presence and not f.message_type]
+    by_name = any(field.kw_only for field in fields(kind))
+
+    def decode_message(parsed: Any) -> Any:
+        *values, _ = read(parsed)
+        for at, decode in decoders:
+            values[at] = decode(values[at])
+        for at, name in optional:
+            if not parsed.HasField(name):
+                values[at] = None
+        return kind(**dict(zip(names, values, strict=True))) if by_name else kind(*values)
+
+    return decode_message
 
 
-def field_decoder(hint: Any, field: FieldDescriptor) -> Decoder:
-    """Takes the message that holds the field."""
-    name, read = field.name, attrgetter(field.name)
+def bytes_decoder(kind: Any, message: Descriptor) -> Decoder:
+    """Takes the serialised message."""
+    parse, decode = shallow.class_of(message).FromString, message_decoder(kind, message)
+    return lambda serialised: decode(parse(serialised))
+
+
+def _field_decoder(hint: Any, field: FieldDescriptor) -> Decoder | None:
+    """Takes the field's value. A plain number or truth value needs none."""
     if isinstance(hint, UnionType) or field.is_repeated:
         hint = next(option for option in get_args(hint) if option is not NoneType)
     if field.enum_type is not None:
-        members = {enum_number(field.enum_type, member): member for member in hint}
-        return lambda parsed: members.get(read(parsed))
-    if field.message_type is None:
-        if field.is_repeated:
-            return lambda parsed: tuple(read(parsed)[:])
-        return (
-            (lambda parsed: read(parsed) if parsed.HasField(name) else None) if field.has_presence else read
-        )
-    decode = message_decoder(hint, field.message_type)
-    if not field.is_repeated:
-        return lambda parsed: decode(read(parsed))
+        return {enum_number(field, member.name): member for member in hint}.get
     # A slice of a repeated field is a list, which is far quicker to walk than the field itself.
-    if get_origin(hint) is None and issubclass(hint, Notated):
-        find = {value.text: value for value in hint.all()}.__getitem__
-        return lambda parsed: tuple(map(find, map(_text_of, read(parsed)[:])))
-    return lambda parsed: tuple(map(decode, read(parsed)[:]))
+    if field.message_type is None:
+        return (lambda values: tuple(values[:])) if field.is_repeated else None
+    find = Memo(bytes_decoder(hint, field.message_type)).__getitem__
+    return (lambda values: tuple(map(find, values[:]))) if field.is_repeated else find

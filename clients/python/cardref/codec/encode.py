@@ -7,37 +7,20 @@ are written here; protobuf itself serialises everything else.
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from enum import Enum
+from collections.abc import Callable, Sequence
 from operator import attrgetter, call
-from typing import Any, TypeVar, cast
+from typing import Any
 
-from google.protobuf.descriptor import Descriptor, EnumDescriptor, FieldDescriptor
-from google.protobuf.message import Message
+from google.protobuf.descriptor import Descriptor, FieldDescriptor
 from google.protobuf.message_factory import GetMessageClass
 
-K = TypeVar("K")
-V = TypeVar("V")
+from cardref.codec.layout import enum_number, inside
+from cardref.codec.memo import Memo
+from cardref.games.notation import Notated
 
-_MEMO_SIZE = 8192
+Encoder = Callable[[Any], bytes]
+
 _LENGTH_DELIMITED = 2
-
-
-class Memo(dict[K, V]):
-    """A bounded cache whose hits run no Python code and, unlike `lru_cache`'s, do no bookkeeping."""
-
-    def __init__(self, make: Callable[[K], V]) -> None:
-        self._make = make
-
-    def __missing__(self, key: K) -> V:
-        if len(self) >= _MEMO_SIZE:
-            self.clear()
-        value = self[key] = self._make(key)
-        return value
-
-
-def field_of(message: type[Message], name: str) -> FieldDescriptor:
-    return cast(FieldDescriptor, message.DESCRIPTOR.fields_by_name[name])
 
 
 def headers(field: FieldDescriptor) -> Memo[int, bytes]:
@@ -46,8 +29,9 @@ def headers(field: FieldDescriptor) -> Memo[int, bytes]:
     return Memo(lambda length: tag + _varint(length))
 
 
-def message_encoder(message: Descriptor) -> Callable[[Any], bytes]:
-    fields = [field_encoder(field) for field in message.fields]
+def message_encoder(message: Descriptor, cards: Sequence[Notated] = ()) -> Encoder:
+    """`cards` is each of the game's cards, in order, for a message that holds lists of them."""
+    fields = [field_encoder(field, cards) for field in message.fields]
     if len(fields) == 1 and message.fields[0].is_repeated:
         return fields[0]  # It only wraps a list inside a list.
     read = attrgetter(*(field.name for field in message.fields))
@@ -56,10 +40,9 @@ def message_encoder(message: Descriptor) -> Callable[[Any], bytes]:
     return lambda value: b"".join(map(call, fields, read(value)))
 
 
-def nested_encoder(field: FieldDescriptor) -> Callable[[Any], bytes]:
+def nested_encoder(field: FieldDescriptor, cards: Sequence[Notated] = ()) -> Encoder:
     """For one message in this field, header included."""
-    assert field.message_type is not None
-    header, encode = headers(field), message_encoder(field.message_type)
+    header, encode = headers(field), message_encoder(inside(field), cards)
 
     def nest(value: Any) -> bytes:
         if value is None:
@@ -70,29 +53,28 @@ def nested_encoder(field: FieldDescriptor) -> Callable[[Any], bytes]:
     return nest
 
 
-def field_encoder(field: FieldDescriptor) -> Callable[[Any], bytes]:
+def field_encoder(field: FieldDescriptor, cards: Sequence[Notated] = ()) -> Encoder:
     """From a value to the field's bytes."""
     if field.message_type is not None:
-        one = Memo(nested_encoder(field)).__getitem__
-        return (lambda values: b"".join(map(one, values))) if field.is_repeated else one
+        nest = nested_encoder(field, cards)
+        if not field.is_repeated:
+            return Memo(nest).__getitem__
+        if "text" not in field.message_type.fields_by_name:
+            return lambda values: b"".join(map(nest, values))
+        by_code = [nest(card) for card in cards]
+        return lambda values: b"".join([by_code[card.code] for card in values])
     if field.is_repeated:
-        # The sizes of the hands come in too many combinations to make a message for each.
         header, varint = headers(field), Memo(_varint).__getitem__
-        return Memo(lambda numbers: header[len(body := b"".join(map(varint, numbers)))] + body).__getitem__
+        return lambda numbers: header[len(body := b"".join(map(varint, numbers)))] + body
     assert field.containing_type is not None
     holder = GetMessageClass(field.containing_type)
 
     def serialise(value: Any) -> bytes:
         if field.enum_type is not None and value is not None:
-            value = enum_number(field.enum_type, value)
+            value = enum_number(field, value.name)
         return holder(**{field.name: value}).SerializeToString()
 
     return Memo(serialise).__getitem__
-
-
-def enum_number(enum: EnumDescriptor, member: Enum) -> int:
-    prefix = enum.values_by_number[0].name.removesuffix("UNSPECIFIED")
-    return int(enum.values_by_name[prefix + member.name].number)
 
 
 def split_fields(fields: bytes, size: int) -> list[bytes]:

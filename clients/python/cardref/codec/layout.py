@@ -1,0 +1,47 @@
+"""Where one game's messages are: the `game` oneof of a start, a turn, a backlog and an end."""
+
+from __future__ import annotations
+
+from types import ModuleType
+from typing import cast
+
+from google.protobuf.descriptor import Descriptor, FieldDescriptor
+from google.protobuf.message import Message
+
+from cardref.games import uno, uno_hearts
+from cardref.games.game import Game
+from cardref.v1 import referee_pb2 as pb
+
+
+def field_of(message: type[Message], name: str) -> FieldDescriptor:
+    return cast(FieldDescriptor, message.DESCRIPTOR.fields_by_name[name])
+
+
+def inside(field: FieldDescriptor) -> Descriptor:
+    assert field.message_type is not None
+    return field.message_type
+
+
+def enum_number(field: FieldDescriptor, name: str) -> int:
+    """For a Python enum's member of this name."""
+    assert field.enum_type is not None
+    prefix = field.enum_type.values_by_number[0].name.removesuffix("UNSPECIFIED")
+    return int(field.enum_type.values_by_name[prefix + name].number)
+
+
+class Layout:
+    def __init__(self, values: ModuleType) -> None:
+        """`values` is the game's package."""
+        self.game: Game = values.GAME
+        self.name = self.game.name.replace("-", "_")
+        """In each oneof."""
+        self.options, self.turn = field_of(pb.MatchStart, self.name), field_of(pb.Turn, self.name)
+        parts = inside(self.turn).fields_by_name
+        self.events, self.view, self.legal = parts["events"], parts["view"], parts["legal"]
+        self.view_class: type = values.View
+        self.kinds: dict[type, FieldDescriptor] = {
+            getattr(values, kind.name.title().replace("_", "")): kind for kind in inside(self.events).fields
+        }
+
+
+UNO, UNO_HEARTS = LAYOUTS = Layout(uno), Layout(uno_hearts)
