@@ -11,6 +11,8 @@ _CATCH, _ACCEPT = uno.Action("catch"), uno.Action("accept")
 
 
 class Random(Bot):
+    version = "1"
+
     def choose(self, turn: Turn[Any, Any]) -> Any:
         legal = turn.legal
         if len(legal) == 1 or legal[0] is _CATCH or legal[0] is _ACCEPT:
