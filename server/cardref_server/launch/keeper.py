@@ -25,6 +25,9 @@ def keep(lifeline: int, memory: int, command: list[str]) -> int:
     if sys.platform == "linux":
         # Orphans, daemons among them, now become this process's children and not init's.
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+        # The bot keeps its share of the processor, but on waking it does not push the referee off its core.
+        with suppress(OSError):
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
     os.set_inheritable(lifeline, False)
     signals, wake = os.pipe()
     os.set_blocking(wake, False)

@@ -20,6 +20,7 @@ from cardref_server.referee.settings import Limits
 from cardref_server.referee.table import Seat, Table
 
 _MOST_CONNECTION_INCIDENTS = 200
+_TURNS_AT_ONCE = 16
 _UNREADABLE = "a message did not parse as cardref.v1.PlayRequest: use code generated from the .proto files"
 
 
@@ -120,8 +121,9 @@ class Referee:
 
     def tick(self, now: float) -> None:
         """Lets clocks and graces run out."""
-        self._overdue, self._gathering = self._gathering, {}
-        self._play.dirty |= self._overdue
+        self._overdue |= dict.fromkeys(self._gathering, True)
+        self._play.dirty |= self._gathering
+        self._gathering = {}
         for link in self._clocks.ringing(now):
             for seat in [seat for seat in link.running if seat.deadline < now]:
                 self._time_out(seat, now)
@@ -145,21 +147,27 @@ class Referee:
         play = self._play
         play.play_out()
         links, play.dirty = play.dirty, {}
-        overdue, self._overdue = self._overdue, {}
+        overdue, written = self._overdue, 0
         for link in links:
+            if written >= _TURNS_AT_ONCE:
+                play.dirty[link] = None  # What is written goes out first, and its bots think meanwhile.
+                continue
+            late = overdue.pop(link, False)
             if link.gone:
                 continue
             if link.queued > self.limits.queue_bytes:
                 link.outbox, link.queued = [], 0
                 self.close(link, Closure.LIMIT, self.limits.refusal("queue_bytes", "read the stream"), now)
                 continue
-            if link not in overdue and play.is_gathering(link):
+            if not late and play.is_gathering(link):
                 self._gathering[link] = None
                 self._clocks.wind(link, now)
                 continue
             self._gathering.pop(link, None)
             if link.ready:
+                written += len(link.ready)
                 play.send_turns(link, now)
+                written -= len(link.ready)
             self._clocks.wind(link, now)
             if not link.capacity and not link.seats:
                 self.close(link, Closure.DONE, "", now)
