@@ -3,6 +3,7 @@ import pytest
 from cardref_server.referee.link import Closure
 from cardref_server.referee.replay import verify
 from cardref_server.referee.stopwatch import BEAT_SECONDS, Stopwatch
+from cardref_server.referee.table import Table
 
 
 def faults(room, seat=0):
@@ -80,6 +81,16 @@ def test_a_busy_streams_small_batch_waits_off_the_clock_until_the_next_tick(room
     assert (bot.pending, bot.link.running) == ({}, {})
     room.wait(0.1)
     assert 0 < len(bot.pending) <= 10
+
+
+def test_a_big_batch_goes_out_before_the_next_is_written(room, bot):
+    rival = room.connect("rival")
+    for _ in range(60):
+        room.referee.open_table(Table(room.setup(2), [bot.link, rival.link]))
+    room.referee.flush(room.now)
+    assert (len(bot.pending) >= 16, rival.pending, rival.link.running) == (True, {}, {})
+    room.settle()
+    assert len(bot.pending) + len(rival.pending) == 60
 
 
 def test_a_resumed_turn_that_is_on_the_clock_waits_for_no_batch(room, bot):

@@ -121,11 +121,12 @@ class Play:
             return True
         return len(link.ready) * len(link.ready[0].table.seats) < _FULL_SHARE * seats
 
-    def send_turns(self, link: Link, now: float) -> None:
-        """Holding a serial link's turns back until it has answered the last ones makes the batches."""
+    def send_turns(self, link: Link, now: float) -> int:
+        """Returns how many. Holding a serial link's back until it has answered the last makes the batches."""
         ready, sent, entrant = link.ready, link.sent, link.entrant
         if sent and not link.parallel and ready[0].since is None:
-            return
+            return 0
+        due = len(ready)
         # One turn always goes, so that a bot that does not read is on the clock.
         while ready and (link.queued < MAX_MESSAGE_BYTES or not sent):
             seat = ready.popleft()
@@ -133,6 +134,7 @@ class Play:
                 seat.turn_id = entrant.last_turn_id = entrant.last_turn_id + 1
             sent[seat.turn_id] = seat
             link.queue(updates.turn(seat, self.take_events(seat), now))
+        return due - len(ready)
 
     def take_events(self, seat: Seat) -> bytes:
         """The events for the seat's next turn or end. Those that do not fit go ahead of it."""

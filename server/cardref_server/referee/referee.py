@@ -20,7 +20,8 @@ from cardref_server.referee.settings import Limits
 from cardref_server.referee.table import Seat, Table
 
 _MOST_CONNECTION_INCIDENTS = 200
-_TURNS_AT_ONCE = 16
+_BIG_BATCH = 16
+"""A flush stops after one, so that it goes out, and its bot thinks while the others are written."""
 _UNREADABLE = "a message did not parse as cardref.v1.PlayRequest: use code generated from the .proto files"
 
 
@@ -33,7 +34,7 @@ class Referee:
         self._clocks = Clocks()
         self._play = Play(listener, self._clocks)
         self._gathering: dict[Link, None] = {}
-        self._overdue: dict[Link, None] = {}
+        self._overdue: set[Link] = set()
         """Links that were still gathering at the last tick."""
 
     def connect(self, entrant: Entrant, message: bytes, now: float) -> Link:
@@ -121,7 +122,7 @@ class Referee:
 
     def tick(self, now: float) -> None:
         """Lets clocks and graces run out."""
-        self._overdue |= dict.fromkeys(self._gathering, True)
+        self._overdue.update(self._gathering)
         self._play.dirty |= self._gathering
         self._gathering = {}
         for link in self._clocks.ringing(now):
@@ -146,33 +147,34 @@ class Referee:
         """Writes the turns that are due, starts their clocks, and wakes the streams."""
         play = self._play
         play.play_out()
-        links, play.dirty = play.dirty, {}
-        overdue, written = self._overdue, 0
+        links, play.dirty = iter(play.dirty), {}
         for link in links:
-            if written >= _TURNS_AT_ONCE:
-                play.dirty[link] = None  # What is written goes out first, and its bots think meanwhile.
-                continue
-            late = overdue.pop(link, False)
-            if link.gone:
-                continue
-            if link.queued > self.limits.queue_bytes:
-                link.outbox, link.queued = [], 0
-                self.close(link, Closure.LIMIT, self.limits.refusal("queue_bytes", "read the stream"), now)
-                continue
-            if not late and play.is_gathering(link):
-                self._gathering[link] = None
-                self._clocks.wind(link, now)
-                continue
-            self._gathering.pop(link, None)
-            if link.ready:
-                written += len(link.ready)
-                play.send_turns(link, now)
-                written -= len(link.ready)
+            if self._flush_link(link, now) >= _BIG_BATCH:
+                play.dirty = dict.fromkeys(links) | play.dirty
+                break
+
+    def _flush_link(self, link: Link, now: float) -> int:
+        """Returns how many turns it wrote."""
+        overdue = link in self._overdue
+        self._overdue.discard(link)
+        if link.gone:
+            return 0
+        if link.queued > self.limits.queue_bytes:
+            link.outbox, link.queued = [], 0
+            self.close(link, Closure.LIMIT, self.limits.refusal("queue_bytes", "read the stream"), now)
+            return 0
+        if not overdue and self._play.is_gathering(link):
+            self._gathering[link] = None
             self._clocks.wind(link, now)
-            if not link.capacity and not link.seats:
-                self.close(link, Closure.DONE, "", now)
-            elif link.outbox:
-                link.on_output()
+            return 0
+        self._gathering.pop(link, None)
+        written = self._play.send_turns(link, now) if link.ready else 0
+        self._clocks.wind(link, now)
+        if not link.capacity and not link.seats:
+            self.close(link, Closure.DONE, "", now)
+        elif link.outbox:
+            link.on_output()
+        return written
 
     def _obey(self, link: Link, message: bytes, now: float, first: bool) -> None:
         entrant, limits = link.entrant, self.limits
@@ -228,7 +230,7 @@ class Referee:
             old.ready.remove(seat)
         old.running.pop(seat, None)
         self._unseat(seat)
-        seat.link, seat.needs_history = heir, True
+        seat.link, seat.needs_history, seat.turn_head = heir, True, b""
         heir.seats[seat] = None
         if seat.since is not None:
             self._clocks.run(seat, seat.since)

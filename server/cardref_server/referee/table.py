@@ -73,7 +73,7 @@ class Seat:
         """The seat is still to be sent the events in `unheard`, and then the table's log from here on."""
         self.needs_history = False
         self.turn_head = b""
-        """The encoded match, seat and clock of its turns, until the bank changes."""
+        """The encoded match, seat and clock of its turns, until the bank or the link changes."""
 
     @property
     def playing(self) -> bool:

@@ -6,6 +6,7 @@ import struct
 
 from cardref.codec.encode import headers, split_fields
 from cardref.codec.layout import field_of
+from cardref.codec.memo import Memo
 from cardref.v1 import referee_pb2 as pb
 from cardref_server.referee.record import MatchRecord
 from cardref_server.referee.table import Seat
@@ -14,14 +15,20 @@ MOST_EVENT_BYTES = 256 << 10
 
 _UPDATE = headers(field_of(pb.PlayResponse, "updates"))
 _KINDS = {name: headers(field_of(pb.Update, name)) for name in pb.Update.DESCRIPTOR.fields_by_name}
-_TURN = _KINDS["turn"]
 _TURN_ID_TAG = pb.Turn(id=1).SerializeToString()[:1]
-_pack_turn_id = struct.Struct("<cQ").pack
+_TURN_ID = struct.Struct("<Q")
 
 
 def _update(kind: str, body: bytes) -> bytes:
-    header = _KINDS[kind][len(body)]
-    return _UPDATE[len(header) + len(body)] + header + body
+    return _before(kind, len(body)) + body
+
+
+def _before(kind: str, size: int) -> bytes:
+    header = _KINDS[kind][size]
+    return _UPDATE[len(header) + size] + header
+
+
+_BEFORE_TURN_ID = Memo[int, bytes](lambda rest: _before("turn", 1 + _TURN_ID.size + rest) + _TURN_ID_TAG)
 
 
 def welcome(bot: str, referee_version: str) -> bytes:
@@ -47,16 +54,9 @@ def start(seat: Seat, *, resumed: bool = False) -> bytes:
 def turn(seat: Seat, events: bytes, now: float) -> bytes:
     table = seat.table
     state = table.state
-    if seat.since is not None:
-        head = _turn_head(seat, now - seat.since)
-    elif not (head := seat.turn_head):
-        head = seat.turn_head = _turn_head(seat, 0.0)
-    game = table.writer.turn(events, state.view(seat.index), state.legal)
-    size = 9 + len(head) + len(game)
-    header = _TURN[size]
-    return b"".join(
-        (_UPDATE[len(header) + size], header, _pack_turn_id(_TURN_ID_TAG, seat.turn_id), head, game)
-    )
+    head = seat.turn_head or _turn_head(seat, now)
+    rest = head + table.writer.turn(events, state.view(seat.index), state.legal)
+    return _BEFORE_TURN_ID[len(rest)] + _TURN_ID.pack(seat.turn_id) + rest
 
 
 def backlogs(seat: Seat, events: bytes) -> tuple[list[bytes], bytes]:
@@ -97,10 +97,12 @@ def notice(kind: pb.NoticeKind, message: str, seat: Seat | None = None, turn_id:
     return _update("notice", body.SerializeToString())
 
 
-def _turn_head(seat: Seat, spent: float) -> bytes:
-    return pb.Turn(
-        match_id=seat.table.setup.id, seat=seat.index, clock=_clock(seat, spent)
-    ).SerializeToString()
+def _turn_head(seat: Seat, now: float) -> bytes:
+    clock = _clock(seat, 0.0 if seat.since is None else now - seat.since)
+    head = pb.Turn(match_id=seat.table.setup.id, seat=seat.index, clock=clock).SerializeToString()
+    if seat.since is None:
+        seat.turn_head = head
+    return head
 
 
 def _clock(seat: Seat, spent: float) -> pb.Clock | None:
