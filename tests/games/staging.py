@@ -20,3 +20,8 @@ def play_first_actions(table: Table) -> Table:
     while table.state.legal:
         table.apply(table.state.legal[0])
     return table
+
+
+def attributes(state):
+    assert not hasattr(state, "__dict__")
+    return {name for kind in type(state).__mro__ for name in getattr(kind, "__slots__", ())}

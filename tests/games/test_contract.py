@@ -12,6 +12,7 @@ from cardref.games import GAMES
 from cardref.games.shuffle import Seeded
 from cardref.games.state import IllegalActionError
 from tests.bots.table import Table
+from tests.games.staging import attributes
 
 VARIANTS = {
     "uno": [{"max_decisions": 300}, {"max_decisions": 300, "scoring": "lowest"}],
@@ -36,7 +37,7 @@ def decisions(game, seats):
 
 
 def snapshot(state):
-    return {name: repr(value) for name, value in vars(state).items()}
+    return {name: repr(getattr(state, name)) for name in attributes(state)}
 
 
 @every_table

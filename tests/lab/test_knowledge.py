@@ -13,6 +13,7 @@ from cardref.games import GAMES
 from cardref.games.notation import spell
 from cardref.lab.unseen import Unseen
 from tests.bots.table import Table
+from tests.games.staging import attributes
 
 every_table = pytest.mark.parametrize(
     ("game", "seats"), [(game.name, seats) for game in GAMES.values() for seats in game.seats]
@@ -78,7 +79,7 @@ def test_a_sample_is_the_true_state_but_for_the_unseen_cards(game, seats):
         world = knowledge.sample(rng)
         assert Counter(world.cards()) == Counter(state.deck)
         assert (world.view(state.seat), world.legal) == (state.view(state.seat), state.legal)
-        for name in vars(state).keys() - HIDDEN:
+        for name in attributes(state) - HIDDEN:
             assert getattr(world, name) == getattr(state, name), name
         if game == "uno":
             assert len(world.suspect_hand) == len(state.suspect_hand)

@@ -88,6 +88,11 @@ class Seat:
 
 
 class Table:
+    __slots__ = (
+        "_log", "actions", "incidents", "observer", "opening", "over", "seats", "setup", "state", "times",
+        "writer",
+    )  # fmt: skip
+
     def __init__(self, setup: Setup, links: Sequence[Link]) -> None:
         self.setup = setup
         self.writer = writer_for(setup.game.name)

@@ -26,6 +26,11 @@ class IllegalActionError(ValueError):
 
 
 class BaseState(ABC, Generic[CardT, ActionT, ViewT, OptionsT]):
+    __slots__ = (
+        "dealer", "deals_on", "hands", "legal", "options", "pile", "ranks", "round", "scores", "seat",
+        "seats", "shuffler",
+    )  # fmt: skip
+
     deck: ClassVar[tuple[Any, ...]]
     hand_size: ClassVar[int]
 
@@ -76,7 +81,8 @@ class BaseState(ABC, Generic[CardT, ActionT, ViewT, OptionsT]):
     def copy(self) -> Self:
         """A state that plays on without touching this one."""
         twin = object.__new__(type(self))
-        twin.__dict__ = self.__dict__.copy()
+        for name in (*BaseState.__slots__, *self.__slots__):
+            setattr(twin, name, getattr(self, name))
         twin.hands = [hand.copy() for hand in self.hands]
         twin.pile = self.pile.copy()
         return twin

@@ -39,6 +39,11 @@ _REVERSED = {direction.step: ev.Reversed(direction) for direction in Direction}
 
 
 class State(BaseState[Card, Action, View, Options]):
+    __slots__ = (
+        "blocked_running", "color", "decisions", "discards", "drawn", "phase", "previous_color", "rounds_won",
+        "shuffles", "step", "suspect", "suspect_hand",
+    )  # fmt: skip
+
     deck = DECK
     hand_size = 7
 

@@ -47,6 +47,8 @@ _WILD_PLAYS = {
 
 
 class State(BaseState[Card, Action, View, Options]):
+    __slots__ = ("given", "hearts_free", "phase", "points", "taken", "trick")
+
     deck = DECK
     hand_size = 13
 
