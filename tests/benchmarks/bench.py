@@ -45,17 +45,24 @@ class Bench:
         """For work in this process. A shared machine's speed drifts, so the two take turns, 15 each."""
         rival = BASELINES[baseline]()
         pairs = [(rate(play, 0.15), rate(rival, 0.15)) for _ in range(15)]
-        ours, theirs = sorted(pairs, key=lambda pair: pair[0] / pair[1])[len(pairs) // 2]
-        self._compare(what, ours, theirs, baseline, at_least)
+        self._compare(what, pairs, baseline, at_least)
 
     def race_command(self, what, measure, *, at_least):
-        """`measure` runs a command and returns its decisions a second. rlcard is timed before and after."""
+        """`measure` runs a command and returns its decisions a second. Three runs take turns with rlcard."""
         rival = BASELINES["env.run"]()
-        before, ours, after = rate(rival, 3), measure(), rate(rival, 3)
-        self._compare(what, ours, (before + after) / 2, "env.run", at_least)
+        pairs, before = [], rate(rival, 4)
+        for _ in range(3):
+            ours, after = measure(), rate(rival, 4)
+            pairs.append((ours, (before + after) / 2))
+            before = after
+        self._compare(what, pairs, "env.run", at_least)
 
-    def _compare(self, what, ours, theirs, baseline, at_least):
-        note = f"{ours:,.0f} against {theirs:,.0f} decisions/s"
+    def _compare(self, what, pairs, baseline, at_least):
+        """Reports the pair with the median ratio."""
+        pairs = sorted(pairs, key=lambda pair: pair[0] / pair[1])
+        ours, theirs = pairs[len(pairs) // 2]
+        least, most = (a / b for a, b in (pairs[0], pairs[-1]))
+        note = f"{ours:,.0f} against {theirs:,.0f} decisions/s; ratios from {least:.2f} to {most:.2f}"
         self.report(what, ours / theirs, f"x {baseline}", at_least=at_least, note=note)
 
 
