@@ -2,6 +2,7 @@ import os
 import pty
 import re
 import select
+import shlex
 import signal
 import subprocess
 import sys
@@ -204,3 +205,17 @@ def test_importing_the_library_loads_nothing_of_the_server():
     assert {"cardref_server", "sqlalchemy", "pydantic", "numpy", "rich", "typer", "grpc"}.isdisjoint(
         loaded.split()
     )
+
+
+def test_a_reader_that_leaves_in_the_middle_of_a_match_ends_it_quietly(cardref):
+    script = f"{shlex.quote(cardref.command)} match random greedy --option target=100000 | head -n 12"
+    piped = cardref.start_program("sh", "-c", script)
+    assert piped.wait() == 0
+    assert (len(piped.stdout.splitlines()), piped.stderr) == (12, "")
+
+
+@pytest.mark.parametrize(("bot", "remedy"), [("mine", "write mine.py"), ("main.go", "build it")])
+def test_a_bots_file_that_is_named_wrongly_gets_its_remedy(cardref, bot, remedy):
+    cardref.write("mine.py", "")
+    cardref.write("main.go", "")
+    assert remedy in cardref("match", bot, "random", status=2).stderr

@@ -78,6 +78,14 @@ class Arena:
     def now(self) -> float:
         return self._stopwatch.read(time.monotonic())
 
+    def receive(self, link: Link, message: bytes, *, first: bool = False) -> None:
+        """An exception may leave a move half made and its match stuck, so it stops the arena."""
+        try:
+            self.referee.receive(link, message, self.now(), first=first)
+        except Exception as error:
+            self._fail(error)
+        self.poke()
+
     def poke(self) -> None:
         """Has turns sent and tables opened after whatever else the loop has ready, so in batches."""
         if not self._poked:
@@ -227,7 +235,8 @@ class Arena:
     def _fail(self, error: BaseException | None) -> None:
         if error is None or self._failure.done():
             return
-        if not isinstance(error, CardrefError):
+        # A broken pipe is a command's reader leaving, as `head` does.
+        if not isinstance(error, CardrefError | BrokenPipeError):
             error = CardrefError(f"the referee failed ({whereabouts(error)}): please report this")
         self._failure.set_result(error)
         for table in list(self._bookings):

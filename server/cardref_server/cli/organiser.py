@@ -10,7 +10,7 @@ from typing import Any
 
 import grpc
 
-from cardref.client.endpoint import ClientError, Endpoint
+from cardref.client.endpoint import CHECK_THE_ADDRESS, ClientError, Endpoint
 from cardref.v1 import entrant_pb2
 from cardref.v1 import tournament_pb2 as pb
 from cardref.v1.entrant_pb2_grpc import EntrantServiceStub
@@ -56,6 +56,5 @@ def in_words(address: str) -> Iterator[None]:
         if error.code() is grpc.StatusCode.INVALID_ARGUMENT:
             raise UsageError(details) from None
         if error.code() in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.UNIMPLEMENTED):
-            remedy = "check that `cardref serve` runs there and, if it uses TLS, give --ca or CARDREF_CA"
-            raise CardrefError(f"no service answers at {address} ({details}): {remedy}") from None
+            raise CardrefError(f"no service answers at {address} ({details}): {CHECK_THE_ADDRESS}") from None
         raise CardrefError(details) from None

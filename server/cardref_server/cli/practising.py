@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import grpc
 
-from cardref.client.endpoint import Endpoint
+from cardref.client.endpoint import CHECK_THE_ADDRESS, Endpoint
 from cardref.v1 import referee_pb2 as pb
 from cardref.v1.referee_pb2_grpc import RefereeServiceStub
 from cardref_server.errors import CardrefError
@@ -32,7 +32,7 @@ def practise(program: Program, endpoint: Endpoint, game: str, seats: int) -> Non
             outcome = _play(program, call)
         except grpc.RpcError as error:
             unreachable = error.code() is grpc.StatusCode.UNAVAILABLE
-            advice = ": check that it is running, and the address and the certificate" if unreachable else ""
+            advice = f": {CHECK_THE_ADDRESS}" if unreachable else ""
             raise CardrefError(f"no practice at {endpoint.address}: {error.details()}{advice}") from None
     print(printable(f"Practice match {outcome.match_id}:"))
     for seat in sorted(outcome.results, key=lambda seat: seat.rank):

@@ -20,6 +20,7 @@ _COMMAND = "cmd:"
 # The name is as short as it can be, and has no slash, so that an = in a command or a path stays there.
 _NAMED = re.compile(r"(?!cmd:)(?P<name>[^/]+?)=(?P<source>cmd:.*|[^=]+)", re.DOTALL)
 _NUMBER_ROOM = 4
+_NEED_BUILDING = ".go", ".ts", ".rs", ".java"
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +54,12 @@ def find_program(source: str, directory: Path, search_path: str | None = None) -
             raise UsageError(f"the bot file {source!r} does not exist: check the path")
         source = str(path.absolute())
     elif source not in (names := built_in_bots().names):
+        if os.path.isfile(directory / f"{source}.py"):
+            raise UsageError(f"{source!r} is no built-in bot: for the file, write {source}.py")
+        if source.endswith(_NEED_BUILDING):
+            raise UsageError(
+                f"{source!r} is source code: build it, and write cmd: before the way to run that"
+            )
         if "/" in source or os.path.isfile(directory / source):
             raise UsageError(
                 f"{source!r} is no built-in bot or .py file: to run a program, write cmd:{source}"

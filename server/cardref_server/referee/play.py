@@ -169,7 +169,8 @@ class Play:
     def withdraw_turn(self, seat: Seat, now: float) -> float:
         """Takes back the seat's due turn, sent or not, and returns the seconds that it took."""
         link = seat.link
-        if link.sent.pop(seat.turn_id, None) is None:
+        # It is in neither place if a move failed half way.
+        if link.sent.pop(seat.turn_id, None) is None and seat in link.ready:
             link.ready.remove(seat)
         seat.turn_id = 0
         self.dirty[link] = None

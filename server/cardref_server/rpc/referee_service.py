@@ -150,8 +150,7 @@ class RefereeService:
                 closed.set_result(None)
 
         link.on_output = wake
-        arena.referee.receive(link, hello, arena.now(), first=True)
-        arena.poke()
+        arena.receive(link, hello, first=True)
         reader = asyncio.create_task(self._keep_reading(link, context))
         writer = asyncio.create_task(self._keep_writing(link, output, context))
         try:
@@ -169,8 +168,7 @@ class RefereeService:
         arena = self._arena
         try:
             while (message := await self._read(context)) is not None:
-                arena.referee.receive(link, message, arena.now())
-                arena.poke()
+                arena.receive(link, message)
         except RefusedError as refusal:
             arena.referee.close(link, refusal.closure, str(refusal), arena.now())
         except grpc.aio.BaseError:

@@ -12,7 +12,7 @@ from contextlib import suppress
 import grpc
 
 from cardref.bot import Bot
-from cardref.client.endpoint import ClientError, Endpoint
+from cardref.client.endpoint import CHECK_THE_ADDRESS, ClientError, Endpoint
 from cardref.client.outbox import Outbox
 from cardref.client.thinking import thinker_for
 from cardref.codec.shallow import parse_response
@@ -61,9 +61,8 @@ class Connection:
             if self.connected:
                 self.connected, pause = False, _FIRST_PAUSE
             if pause == _FIRST_PAUSE:
-                advice = "check that it is running, and the address and the certificate"
                 print(
-                    f"no referee at {self._endpoint.address} ({details}): {advice}. Trying again",
+                    f"no referee at {self._endpoint.address} ({details}): {CHECK_THE_ADDRESS}. Trying again",
                     file=sys.stderr,
                 )
             time.sleep(pause * random.SystemRandom().uniform(0.5, 1))

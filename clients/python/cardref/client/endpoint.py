@@ -9,6 +9,8 @@ from pathlib import Path
 
 import grpc
 
+CHECK_THE_ADDRESS = "check that it runs there and, if it uses TLS, give --ca or CARDREF_CA"
+
 _TLS_SCHEME = "tls://"
 _ADDRESS = re.compile(r"(tls://)?[^/\s]+:\d+|unix:.+")
 _CHANNEL_OPTIONS = (
