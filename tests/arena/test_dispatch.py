@@ -1,7 +1,13 @@
 """Fixtures whose bots leave, on simulated time."""
 
+from itertools import permutations
+
+from cardref_server.arena.agenda import Agenda
 from cardref_server.arena.dispatch import Dispatcher
+from cardref_server.arena.roster import Roster
 from cardref_server.arena.rota import Rota
+from cardref_server.referee.link import Entrant
+from cardref_server.referee.results import MatchResult, SeatResult
 from cardref_server.tournament.file import parse
 from cardref_server.tournament.formats import schedule_for
 from tests.harness.tournaments import tournament_file
@@ -51,3 +57,43 @@ def test_a_fixture_that_waits_for_one_bot_is_forfeited_when_the_other_is_withdra
     assert {frozenset(each.bots) for each in dispatcher.due({"c", "d"}, set(), 0)} == {frozenset("cd")}
     forfeited = list(dispatcher.due(set(), {"c"}, 1))
     assert sorted("".join(sorted(each.bots)) for each in forfeited) == ["ac", "ac", "bc", "bc"]
+
+
+def knockout_of(bots, **keys):
+    spec = parse(tournament_file(dict.fromkeys(bots, "remote"), format="knockout", seats=len(bots), **keys))
+    return spec, schedule_for(spec)
+
+
+def forfeited_by(bot, fixture):
+    seats = (SeatResult(each, "", 0, 1 + (each == bot), forfeited=each == bot) for each in fixture.bots)
+    return MatchResult(fixture.number, fixture.deal, tuple(seats), played=False)
+
+
+def test_who_has_left_a_knockout_does_not_depend_on_the_order_of_storing():
+    for order in permutations(range(4)):
+        _, schedule = knockout_of("ab", series=4)
+        fixtures = [schedule.fixture(schedule.take((), 0)) for _ in range(4)]
+        results = [result_of(each, [1 + (bot == "b") for bot in each.bots]) for each in fixtures[:3]]
+        results.append(forfeited_by("a", fixtures[3]))
+        for place in order:
+            schedule.record(results[place])
+        assert schedule.bracket()[-1]["through"] == ["b"], order
+
+
+def test_a_tie_break_waits_only_for_those_who_play_it():
+    spec, schedule = knockout_of("abcd", series=4)
+    dispatcher = Agenda(spec, schedule, Roster(spec)).dispatcher
+    for fixture in list(dispatcher.due(set("abc"), {"d"}, 0)):
+        dispatcher.record(forfeited_by("d", fixture))
+    assert [set(fixture.bots) for fixture in dispatcher.due(set("abc"), set(), 1)] == [set("abc")] * 3
+
+
+def test_withdrawn_bots_do_not_count_against_an_outage():
+    spec, _ = knockout_of("abcd", series=4)
+    roster = Roster(spec)
+    for bot in spec.bots:
+        roster.add(Entrant(bot, 0))
+    roster.refresh(0)
+    for bot in "cd":
+        roster.withdraw(bot, "it left")
+    assert roster.deserted

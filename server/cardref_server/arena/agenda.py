@@ -8,6 +8,7 @@ from cardref_server.referee.results import MatchResult
 from cardref_server.store.matches import Matches
 from cardref_server.store.runs import now_ms
 from cardref_server.tournament.deadline import Deadline
+from cardref_server.tournament.formats.knockout import Knockout
 from cardref_server.tournament.schedule import Fixture, Schedule
 from cardref_server.tournament.spec import Spec
 
@@ -15,7 +16,7 @@ from cardref_server.tournament.spec import Spec
 class Agenda:
     def __init__(self, spec: Spec, schedule: Schedule, roster: Roster) -> None:
         self.schedule = schedule
-        self.dispatcher = Dispatcher(schedule, spec.seats)
+        self.dispatcher = Dispatcher(schedule, 2 if isinstance(schedule, Knockout) else spec.seats)
         self.done = 0
         """Matches stored, before a resume too."""
         self._spec = spec

@@ -18,6 +18,7 @@ _MOST_LOOKS_AT_ONCE = 256
 
 class Dispatcher:
     def __init__(self, schedule: Schedule, seats: int) -> None:
+        """`seats` is the fewest that a fixture has: a knockout's tie-break may have only two."""
         self._schedule = schedule
         self._seats = seats
         self._parked: dict[str, _Queue] = {}

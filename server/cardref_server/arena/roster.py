@@ -63,8 +63,9 @@ class Roster:
     @property
     def deserted(self) -> bool:
         """Most of the bots are remote and none of those is here, which is more likely the network's fault."""
-        mostly_remote = 2 * len(self.remote) > len(self._spec.bots) and not self._spec.open
-        return mostly_remote and self.remote <= self._away_since.keys()
+        if self._spec.open or not self.remote <= self._away_since.keys():
+            return False
+        return 2 * len(self.remote) > len(self._spec.bots) - len(self.withdrawn)
 
     def welcomes(self, link: Link) -> bool:
         entrant = link.entrant

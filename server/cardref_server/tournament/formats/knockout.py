@@ -33,6 +33,8 @@ class Table:
     """For each bot that has left, the matches that it has since forfeited before the deal."""
     ruled_missed: Counter[str] = field(default_factory=Counter)
     """What rulings have added to that or taken away."""
+    latest: Counter[str] = field(default_factory=Counter)
+    """The last match that showed whether each bot had left. Results may be stored in another order."""
     seated: list[str] = field(default_factory=list)
     """Those who play the matches now on offer: a tie-break is without the bots that have left."""
     offered: int = 0
@@ -112,9 +114,15 @@ class Knockout(Schedule):
         table.points.update(dict(points(result)))
         table.faults.update({seat.bot: seat.faults for seat in result.seats})
         for seat in result.seats:
-            if not seat.forfeited:
-                del table.missed[seat.bot]
-            elif not result.played:
+            if seat.forfeited and result.played:
+                continue
+            if result.number > table.latest[seat.bot]:
+                table.latest[seat.bot] = result.number
+                if seat.forfeited:
+                    table.missed[seat.bot] += 1
+                else:
+                    del table.missed[seat.bot]
+            elif seat.forfeited and seat.bot in table.missed:
                 table.missed[seat.bot] += 1
         table.played += 1
         if table.played < table.offered:
