@@ -5,16 +5,14 @@ A referee that is playing the tournament finds them in the store.
 
 from __future__ import annotations
 
-from cardref.games.spelling import unknown
 from cardref_server.arena import entry
-from cardref_server.errors import CardrefError, NotFoundError, UsageError
-from cardref_server.names import normal_name, printable
+from cardref_server.errors import CardrefError, UsageError
+from cardref_server.names import printable
 from cardref_server.store import Store
 from cardref_server.store.browsing import Browsing
 from cardref_server.store.rulings import Rulings
 from cardref_server.store.runs import RunState, StoredRun, now_ms
 from cardref_server.tournament.rulings import MAX_REASON_LENGTH, Ruling, RulingKind, Verdicts
-from cardref_server.tournament.spec import Spec
 
 
 def rule_on_match(store: Store, kind: RulingKind, match_id: str, reason: str) -> tuple[StoredRun, Ruling]:
@@ -42,12 +40,9 @@ def rule_on_match(store: Store, kind: RulingKind, match_id: str, reason: str) ->
 
 
 def disqualify(store: Store, name: str, bot: str, reason: str) -> tuple[StoredRun, Ruling]:
-    reason, bot = _checked(reason), normal_name(bot)
+    reason = _checked(reason)
     run, rulings = entry.find(store, name), Rulings(store.database)
-    spec = Spec.model_validate(run.spec)
-    entrants = {*spec.bots, *(visitor.name for visitor in (store.tokens.bots() if spec.open else ()))}
-    if bot not in entrants:
-        raise NotFoundError(unknown("bot", bot, entrants))
+    bot = entry.find_bot(store, run, bot)
     for ruling in rulings.of(run.id):
         if ruling.kind is RulingKind.DISQUALIFY and bot in ruling.bots:
             raise CardrefError(f"that is settled already. {ruling.text}")

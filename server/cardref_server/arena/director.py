@@ -11,12 +11,10 @@ from pathlib import Path
 
 import structlog
 
-from cardref.games.spelling import unknown
 from cardref_server.arena import entry
 from cardref_server.arena.arena import Arena
 from cardref_server.arena.run import Run
-from cardref_server.errors import CardrefError, NotFoundError
-from cardref_server.names import normal_name
+from cardref_server.errors import CardrefError
 from cardref_server.store import Store
 from cardref_server.store.rulings import Rulings
 from cardref_server.store.runs import RunState, StoredRun
@@ -119,11 +117,7 @@ class Director:
 
     async def withdraw(self, name: str, bot: str, reason: str) -> None:
         async with self._order_about(name) as stored:
-            bot = normal_name(bot)
-            spec = Spec.model_validate(stored.spec)
-            visitors = await asyncio.to_thread(self._store.tokens.bots) if spec.open else []
-            if bot not in (entrants := {*spec.bots, *(visitor.name for visitor in visitors)}):
-                raise NotFoundError(unknown("bot", bot, entrants))
+            bot = await asyncio.to_thread(entry.find_bot, self._store, stored, bot)
             if bot in await asyncio.to_thread(self._store.runs.withdrawals, stored.id):
                 return
             if playing := self._playing.get(stored.name):

@@ -44,6 +44,15 @@ def find_run(store: Store, name_or_id: str) -> StoredRun:
             raise no_tournament from None
 
 
+def find_bot(store: Store, run: StoredRun, name: str) -> str:
+    """Its name as the run has it. Any registered bot is in a ladder."""
+    spec, bot = Spec.model_validate(run.spec), normal_name(name)
+    entrants = {*spec.bots, *(visitor.name for visitor in (store.tokens.bots() if spec.open else ()))}
+    if bot not in entrants:
+        raise NotFoundError(unknown("bot", bot, entrants))
+    return bot
+
+
 def read(text: str, directory: Path) -> Spec:
     """A tournament file, with its submissions entered."""
     return parse(text, lambda folder: submissions_in(folder, directory))

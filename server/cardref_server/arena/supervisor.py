@@ -9,12 +9,10 @@ import structlog
 
 from cardref_server.arena.arena import Arena
 from cardref_server.errors import CardrefError
-from cardref_server.launch.process import BotProcess, Output
+from cardref_server.launch.process import SEE_OUTPUT, BotProcess, Output
 from cardref_server.launch.program import Program
 from cardref_server.referee.link import Closure
 from cardref_server.referee.settings import ClockSettings
-
-SEE_OUTPUT = "see its output"
 
 _HELLO_POLL_SECONDS = 0.01
 _WATCH_SECONDS = 0.1

@@ -9,11 +9,11 @@ from collections.abc import Awaitable, Callable, Collection, Iterable
 from pathlib import Path
 
 from cardref_server.arena.arena import Arena
-from cardref_server.arena.supervisor import SEE_OUTPUT, StartError, Supervisor
+from cardref_server.arena.supervisor import StartError, Supervisor
 from cardref_server.errors import CardrefError, UsageError
 from cardref_server.launch.building import BuildError, build, program_from
 from cardref_server.launch.fingerprint import fingerprint_of, version_from
-from cardref_server.launch.process import Output
+from cardref_server.launch.process import SEE_OUTPUT, Output
 from cardref_server.launch.sandbox import Sandbox
 from cardref_server.launch.submission import Recipe, is_submitted, recipe_for
 from cardref_server.names import printable

@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from cardref_server.errors import CardrefError, UsageError
-from cardref_server.launch.process import BotProcess, Output
+from cardref_server.launch.process import SEE_OUTPUT, BotProcess, Output
 from cardref_server.launch.program import Program, find_program
 from cardref_server.launch.sandbox import NOBODY, Sandbox
 from cardref_server.launch.submission import Recipe
@@ -25,7 +25,7 @@ async def build(recipe: Recipe, sandbox: Sandbox | None, seconds: float, output:
     if not recipe.build:
         return
     program = Program(("/bin/sh", "-ec", recipe.build), recipe.folder, recipe.env)
-    remedy = "see its output"
+    remedy = SEE_OUTPUT
     if sandbox:
         if recipe.folder not in recipe.own:
             raise BuildError("has a build but no folder of its own, which the sandbox needs: give it a `dir`")

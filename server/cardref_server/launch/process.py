@@ -13,6 +13,9 @@ from pathlib import Path
 
 from cardref_server.launch.program import Program
 
+SEE_OUTPUT = "see its output"
+"""A remedy that ends a message. Whoever has the output may put its last line there instead."""
+
 _KEEPER = str(Path(__file__).with_name("keeper.py"))
 _READ_SIZE = 1 << 16
 _CHARACTERS_SHOWN = 3000

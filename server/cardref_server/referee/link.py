@@ -116,6 +116,11 @@ class Link:
     def has_room(self, game: str) -> bool:
         return len(self.seats) < self.capacity and self.away_since is None and game in self.games
 
+    @property
+    def has_resumed_turn(self) -> bool:
+        """Whether a turn that is still to be sent is on the clock already, so that it waits for no batch."""
+        return bool(self.ready) and self.ready[0].since is not None
+
     def queue(self, update: bytes) -> None:
         self.outbox.append(update)
         self.queued += len(update)

@@ -115,8 +115,8 @@ class Play:
         seats = len(link.seats)
         if link.parallel or seats < _LEAST_SEATS_TO_GATHER or link.queued > _FULL_MESSAGE_BYTES:
             return False
-        if link.ready and link.ready[0].since is not None:
-            return False  # A resumed turn, whose clock is running.
+        if link.has_resumed_turn:
+            return False
         if link.sent or not link.ready:
             return True
         return len(link.ready) * len(link.ready[0].table.seats) < _FULL_SHARE * seats
@@ -124,7 +124,7 @@ class Play:
     def send_turns(self, link: Link, now: float) -> int:
         """Returns how many. Holding a serial link's back until it has answered the last makes the batches."""
         ready, sent, entrant = link.ready, link.sent, link.entrant
-        if sent and not link.parallel and ready[0].since is None:
+        if sent and not link.parallel and not link.has_resumed_turn:
             return 0
         due = len(ready)
         # One turn always goes, so that a bot that does not read is on the clock.

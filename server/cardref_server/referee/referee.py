@@ -89,7 +89,7 @@ class Referee:
             link.on_output()
 
     def take_message(self, link: Link) -> bytes:
-        if link.ready and (link.parallel or link.ready[0].since is not None):
+        if link.ready and (link.parallel or link.has_resumed_turn):
             self._play.dirty[link] = None  # Those turns were waiting for room in the queue.
         return link.take_message()
 

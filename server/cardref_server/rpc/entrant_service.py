@@ -38,7 +38,7 @@ class EntrantService:
         async def handle(request: Any, context: Context) -> Any:
             async with errors_as_statuses(context):
                 bot = await self._access.entrant(context)
-                async with self._reading:  # One at a time, which leaves threads free for storing results.
+                async with self._reading:  # One at a time, which leaves threads free for checking tokens.
                     return await asyncio.to_thread(call, bot, request)
 
         return handle
@@ -69,7 +69,7 @@ class EntrantService:
             raise NotFoundError(
                 f"{bot} played no match {request.match_id[:80]!r}: `cardref entrant matches` lists its own"
             )
-        if Spec.model_validate(run.spec).visibility == "organiser":
+        if run.visibility == "organiser":
             raise CardrefError(f"the replays of {run.name} are for its organiser alone: ask for this one")
         record = self._store.matches.revealed(match.id)
         # An error is in its bot's own words, and the record would not verify without them.

@@ -102,7 +102,7 @@ class TournamentService:
 
     async def GetStandings(self, request: pb.GetStandingsRequest) -> pb.GetStandingsResponse:
         stored = await self._find(request.tournament)
-        async with self._rating:  # One at a time, which leaves threads free for storing results.
+        async with self._rating:  # One at a time, which leaves threads free for checking tokens.
             report = await asyncio.to_thread(entry.report, self._store, stored)
             return await asyncio.to_thread(standings_message, report, head_to_head=request.head_to_head)
 

@@ -20,8 +20,7 @@ from cardref_server.tournament.rulings import Ruling
 
 _VERSION = 1
 _MOST_BYTES = 64 << 20
-_AS_THEY_ARE = "id", "run", "game", "rules_version", "options"
-_TIMES = "started_ms", "ended_ms"
+_AS_THEY_ARE = "id", "run", "game", "rules_version", "options", "clock", "started_ms", "ended_ms"
 _IN_HEX = "deal_seed", "nonce", "commitment"
 
 _Hex = Annotated[bytes, BeforeValidator(lambda text: bytes.fromhex(str(text)))]
@@ -63,8 +62,6 @@ def export_text(record: MatchRecord) -> str:
         "format": "cardref-match",
         "version": _VERSION,
         **{name: getattr(record, name) for name in _AS_THEY_ARE},
-        "clock": record.clock,
-        **{name: getattr(record, name) for name in _TIMES},
         "number": result.number,
         "deal": result.deal,
         "played": result.played,
@@ -93,8 +90,7 @@ def read_export(path: Path) -> MatchRecord:
         if text not in codes:
             raise AlteredError(file.id, f"{text[:40]!r} is no action of {file.game}", number)
     record = MatchRecord(
-        **{name: getattr(file, name) for name in (*_AS_THEY_ARE, *_TIMES, *_IN_HEX, "bot_seeds")},
-        clock=file.clock.model_dump(exclude_unset=True),
+        **file.model_dump(include={*_AS_THEY_ARE, *_IN_HEX, "bot_seeds"}, exclude_unset=True),
         hash=file.record_hash,
         incidents=tuple(replace(incident, move=incident.move - 1) for incident in file.incidents),
         result=MatchResult(file.number, file.deal, file.seats, file.played),

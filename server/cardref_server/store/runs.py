@@ -47,6 +47,10 @@ class StoredRun:
     fingerprints: dict[str, dict[str, str]] = field(default_factory=dict)
     """For each launched bot of a tournament, the hashes that its files had at the start."""
 
+    @property
+    def visibility(self) -> str:
+        return str(self.spec.get("visibility", "public"))
+
 
 def now_ms() -> int:
     return time.time_ns() // 1_000_000

@@ -89,10 +89,9 @@ class Gallery:
         if self._only_run not in (None, run_id):
             raise NotFoundError("this page shows one match only: see the others with `cardref view`")
         run = self._store.runs.get(run_id)
-        visibility = run.spec.get("visibility", "public")
-        if visibility == "public" or self._is_organiser(viewer):
+        if run.visibility == "public" or self._is_organiser(viewer):
             return run
-        bot = self._store.tokens.owner(viewer) if viewer and visibility == "entrants" else None
+        bot = self._store.tokens.owner(viewer) if viewer and run.visibility == "entrants" else None
         if bot is None or not Spec.model_validate(run.spec).has_entered(bot):
             raise NotFoundError(
                 "that is not open to you: sign in on the first page, or send a token that may see it"
@@ -164,7 +163,7 @@ class Gallery:
                 self._news[run_id] = asyncio.create_task(self._gather_news(run_id))
             task = self._news[run_id]
             news = await asyncio.shield(task)
-            if news.run.spec.get("visibility", "public") != "public":
+            if news.run.visibility != "public":
                 await self._read(self._admit, run_id, viewer)  # The token may have been revoked since.
             yield news
             while self._news.get(run_id) is task:

@@ -54,7 +54,7 @@ def command(
             raise store.matches.missing(match)
         if admin_token := admin_token_from_environment():
             gallery.admin = token_hash(admin_token)
-        elif any(run.spec.get("visibility", "public") != "public" for run in store.runs.of_kind(entry.KIND)):
+        elif any(run.visibility != "public" for run in store.runs.of_kind(entry.KIND)):
             remedy = "to see those, set CARDREF_ADMIN_TOKEN to a long secret, and sign in with it"
             print(f"Some tournaments are not public: {remedy}.", file=sys.stderr)
         at = listening_at(listen, tls, tls_key, insecure, store.database.folder)
