@@ -46,6 +46,7 @@ def test_cards_are_conserved_and_hands_sorted(game, seats):
     for state, _, _ in decisions(game, seats):
         assert Counter(state.cards()) == deck
         assert all(hand == sorted(hand) for hand in state.hands)
+        assert state.view(None).hand_sizes == tuple(map(len, state.hands))
 
 
 def rulebook_order(action):

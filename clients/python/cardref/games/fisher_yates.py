@@ -23,8 +23,7 @@ def shuffled(items: Sequence[T], seed: bytes, round: int, number: int) -> list[T
     last = len(result)
     words = _words(key.getvalue(), last)
     for at in range(0, len(words), 2):
-        word: int = read_u16_be(words, at)
-        pick = word % last
+        pick = read_u16_be(words, at) % last
         last -= 1
         result[last], result[pick] = result[pick], result[last]
     return result

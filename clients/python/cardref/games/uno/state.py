@@ -84,7 +84,7 @@ class State(BaseState[Card, Action, View, Options]):
             self.seat,
             self.phase,
             () if seat is None else tuple(self.hands[seat]),
-            tuple([len(hand) for hand in self.hands]),
+            tuple(len(hand) for hand in self.hands),
             self.discards[-1],
             self.color,
             _DIRECTIONS[self.step],

@@ -18,7 +18,15 @@ from cardref.games.uno_hearts import events as ev
 from cardref.games.uno_hearts.actions import GIVE, PLAYS, ROTATE, Action
 from cardref.games.uno_hearts.cards import DECK, Card
 from cardref.games.uno_hearts.common_events import PLAYED, ROTATED, TOOK, dealt, drew, received
-from cardref.games.uno_hearts.hand import SUIT_PLACE, Hand, hand_of
+from cardref.games.uno_hearts.hands import (
+    GROUP_TO_FOLLOW,
+    GROUPS,
+    Hands,
+    cards_of,
+    hands_of,
+    plays_of,
+    remove,
+)
 from cardref.games.uno_hearts.options import HeartLock, Options
 from cardref.games.uno_hearts.view import Phase, View
 
@@ -29,6 +37,7 @@ _ROTATORS: Final = Card("G8"), Card("P8")
 
 # What every move reads is looked up here, once: in the pure build an enum's member is slow to get.
 _PLAY: Final = Phase.PLAY
+_GIVE: Final = Phase.GIVE
 _ROTATE: Final = Phase.ROTATE
 _ANY_POINT: Final = HeartLock.ANY_POINT
 _STEPS: Final = {direction: direction.step for direction in Direction}
@@ -50,7 +59,9 @@ class State(BaseState[Card, Action, View, Options]):
     def __init__(self, seats: int, options: Options, shuffler: Shuffler) -> None:
         super().__init__(seats, options, shuffler)
         self.phase: Phase = _PLAY
-        self._hands: tuple[Hand, ...] = ()
+        self._hands: Hands = []
+        self.longest_hand = 0
+        """Its size. Hands shrink in step, so no other size is kept."""
         self._trick: list[Action] = []
         self.taken: list[Card] = []
         """The trick piles of all seats together. `points` says what each holds."""
@@ -62,11 +73,15 @@ class State(BaseState[Card, Action, View, Options]):
 
     @property
     def hands(self) -> list[list[Card]]:
-        return [list(hand.cards()) for hand in self._hands]
+        return [list(cards_of(self._hands, seat)) for seat in range(len(self._hands) // GROUPS)]
 
     @hands.setter
     def hands(self, hands: list[list[Card]]) -> None:
-        self._hands = tuple([hand_of(hand) for hand in hands])
+        self._hands = hands_of(hands)
+        self.longest_hand = 0
+        for hand in hands:
+            if len(hand) > self.longest_hand:
+                self.longest_hand = len(hand)
 
     @property
     def trick(self) -> tuple[ev.Played, ...]:
@@ -92,8 +107,8 @@ class State(BaseState[Card, Action, View, Options]):
         return (
             self.seat,
             self.phase,
-            () if seat is None else self._hands[seat].cards(),
-            tuple([hand.size for hand in self._hands]),
+            () if seat is None else cards_of(self._hands, seat),
+            self._hand_sizes(),
             self.trick,
             self.hearts_free,
             len(self.pile),
@@ -104,11 +119,19 @@ class State(BaseState[Card, Action, View, Options]):
             self.scores,
         )
 
+    def _hand_sizes(self) -> tuple[int, ...]:
+        if self.phase is _GIVE:
+            return tuple(map(len, self.hands))
+        sizes = [self.longest_hand] * self.seats
+        for seat in range(self.seat - len(self._trick), self.seat):
+            sizes[seat] = self.longest_hand - 1
+        return tuple(sizes)
+
     def copy(self) -> State:
         twin = State(self.seats, self.options, self.shuffler)
         self._copy_to(twin)
         twin.phase, twin.hearts_free = self.phase, self.hearts_free
-        twin._hands = tuple([hand.copy() for hand in self._hands])
+        twin._hands, twin.longest_hand = self._hands.copy(), self.longest_hand
         twin._trick, twin.taken = self._trick.copy(), self.taken.copy()
         twin._points, twin.given = self._points.copy(), self.given
         return twin
@@ -138,8 +161,8 @@ class State(BaseState[Card, Action, View, Options]):
 
     def _open_round(self, hands: list[list[Card]], events: list[Event]) -> None:
         self.hands = hands
-        for seat, hand in enumerate(self._hands):
-            events.append(dealt(seat, hand.cards()))
+        for seat in range(self.seats):
+            events.append(dealt(seat, cards_of(self._hands, seat)))
         self.taken = []
         self._points = [0] * self.seats
         self.given = ((),) * self.seats
@@ -159,8 +182,8 @@ class State(BaseState[Card, Action, View, Options]):
         card = move.card
         if card is None:
             return self._rotate(move)
-        seat = self.seat
-        self._hands[seat].remove(card)
+        seat, hands = self.seat, self._hands
+        remove(hands, seat, card)
         if move.suit is None:
             return self._give(card)
         played, trick = PLAYED[seat][move.code], self._trick
@@ -171,19 +194,21 @@ class State(BaseState[Card, Action, View, Options]):
         if len(trick) == self.seats:
             return self._take_trick(seat, played)
         self.seat = seat
-        hand = self._hands[seat]
-        self.legal = hand.suits[SUIT_PLACE[trick[0].code]] or hand.plays(True)  # H4
+        following = hands[seat * GROUPS + GROUP_TO_FOLLOW[trick[0].code]]
+        self.legal = following or plays_of(hands, seat, True)  # H4
         return [played]
 
     def _ask_to_give(self, seat: int) -> None:
         self.seat, self.phase = seat, Phase.GIVE
-        self.legal = tuple([GIVE[card.code] for card in self._hands[seat].cards()])
+        self.legal = tuple([GIVE[card.code] for card in cards_of(self._hands, seat)])
 
     def _give(self, card: Card) -> list[Event]:
         """H3."""
         seat = self.seat
         self.given = (*self.given[:seat], (*self.given[seat], card), *self.given[seat + 1 :])
         events: list[Event] = [shared(ev.Gave, seat, card)]
+        if seat == self.dealer:  # The last to give.
+            self.longest_hand -= 1
         if len(self.given[seat]) < _CARDS_GIVEN:
             self._ask_to_give(seat)
         elif seat != self.dealer:
@@ -203,8 +228,7 @@ class State(BaseState[Card, Action, View, Options]):
         """H6."""
         self.seat = seat
         self.phase = _PLAY
-        hand = self._hands[seat]
-        self.legal = hand.plays(self.hearts_free) or hand.plays(True)
+        self.legal = plays_of(self._hands, seat, self.hearts_free) or plays_of(self._hands, seat, True)
 
     def _take_trick(self, leader: int, last: Event) -> list[Event]:
         """H7 to H11."""
@@ -235,7 +259,8 @@ class State(BaseState[Card, Action, View, Options]):
             points += self._draw(taker, owed, events)
         if points:
             self._points[taker] = self._points[taker] + points
-        if not self._hands[taker].size:
+        self.longest_hand -= 1
+        if not self.longest_hand:
             self._end_round(events)
         elif rotates:
             self.seat, self.phase, self.legal = taker, _ROTATE, ROTATE
@@ -247,10 +272,10 @@ class State(BaseState[Card, Action, View, Options]):
         cards = self.pile[-owed:]
         del self.pile[-owed:]
         cards.reverse()
-        self.taken.extend(cards)
         points = 0
         for card in cards:
             points += card.points
+        self.taken.extend(cards)
         events.append(drew(taker, tuple(cards), points))
         return points
 
@@ -259,9 +284,9 @@ class State(BaseState[Card, Action, View, Options]):
         assert action.direction is not None
         events: list[Event] = [ROTATED[self.seat][action.direction]]
         step = _STEPS[action.direction]
-        self._hands = self._hands[-step:] + self._hands[:-step]
-        for seat, hand in enumerate(self._hands):
-            events.append(received(seat, (seat - step) % self.seats, hand.cards()))
+        self._hands = self._hands[-step * GROUPS :] + self._hands[: -step * GROUPS]
+        for seat in range(self.seats):
+            events.append(received(seat, (seat - step) % self.seats, cards_of(self._hands, seat)))
         self._give_lead(self.seat)
         return events
 
