@@ -14,7 +14,7 @@ def as_read(message, expected):
     count = answers.count
     answers.read_rest()
     errors = [answers.errors.get(place, "") for place in range(count)]
-    rest = answers.rest
+    rest = answers.rest or pb.PlayRequest()
     return list(zip(answers.turn_ids, answers.indexes, errors, strict=True)), rest.hello, rest.capacity
 
 
@@ -40,7 +40,7 @@ def any_message(rng):
 def test_usual_answers_need_no_parser():
     request = pb.PlayRequest(answers=[pb.Answer(turn_id=7 + index, index=index) for index in (0, 1, 127)])
     answers = Answers(request.SerializeToString(), 3)
-    assert (answers.turn_ids, answers.indexes, answers.rest) == ([7, 8, 134], [0, 1, 127], pb.PlayRequest())
+    assert (answers.turn_ids, answers.indexes, answers.rest) == ([7, 8, 134], [0, 1, 127], None)
 
 
 def test_answers_past_those_expected_are_only_counted():

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Final, final
+from typing import Any, Final, final
 
 from librt.strings import read_u64_le
 
@@ -29,15 +29,17 @@ class Answers:
 
     def __init__(self, message: bytes, expected: int) -> None:
         """Raises DecodeError. Past the `expected` number, answers are only counted until `read_rest`."""
-        self.turn_ids: list[int] = []
+        self.turn_ids: list[Any] = []
+        """They are ints. Typed so, each would be unpacked and packed again for every lookup."""
         self.indexes: list[int] = []
         self.errors: dict[int, str] = {}
         """By an answer's place in those lists."""
-        self.rest: pb.PlayRequest = pb.PlayRequest.FromString(message[self._read_usual(message, expected) :])
-        self.count = len(self.turn_ids) + len(self.rest.answers)
+        rest = message[self._read_usual(message, expected) :]
+        self.rest: pb.PlayRequest | None = pb.PlayRequest.FromString(rest) if rest else None
+        self.count = len(self.turn_ids) + (0 if self.rest is None else len(self.rest.answers))
 
     def read_rest(self) -> None:
-        for answer in self.rest.answers if self.count > len(self.turn_ids) else ():
+        for answer in () if self.rest is None else self.rest.answers:
             if answer.error:
                 self.errors[len(self.turn_ids)] = answer.error
             self.turn_ids.append(answer.turn_id)

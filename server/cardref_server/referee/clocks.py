@@ -50,7 +50,7 @@ class Clocks:
         seat.think_time += spent
         if spent > seat.move_time:
             seat.bank = max(0.0, seat.bank - (spent - seat.move_time))
-            seat.turn_head = b""
+            seat.clock_fields = b""
         return spent
 
     def mark_away(self, stream: BotStream, now: float) -> None:

@@ -6,6 +6,8 @@ import math
 from hashlib import sha256
 from typing import Final
 
+from librt.strings import BytesWriter
+
 # A time is one byte on a log scale: 0 is none, 1 is 10 microseconds, and each step is 8% more.
 _SHORTEST_TIME: Final = 1e-5
 _TIME_STEP: Final = math.log(1.08)
@@ -29,8 +31,8 @@ def checks_of(actions: bytes, times: bytes) -> bytes:
 
     The record's hash shows that something was changed, and the checks show at which move.
     """
-    check, checks = 0, []
+    check, checks = 0, BytesWriter()
     for move in range(min(len(actions), len(times))):
         check = _MIX[_MIX[check ^ actions[move]] ^ times[move]]
         checks.append(check)
-    return bytes(checks)
+    return checks.getvalue()

@@ -235,7 +235,7 @@ class Referee:
                 self._turns.tell(stream, updates.notice(pb.NOTICE_KIND_IGNORED, _UNREADABLE))
             return
         request = answers.rest
-        if request.HasField("hello") and not first:
+        if request is not None and request.HasField("hello") and not first:
             raise RefusedError(CloseReason.BAD_HELLO, "a second hello: send it in the first message only")
         if answers.count > len(stream.sent) + limits.stray_messages:
             count_strays(entrant, answers.count, limits, now)  # Refused, without reading them.
@@ -248,7 +248,7 @@ class Referee:
             self._turns.tell(
                 stream, updates.notice(pb.NOTICE_KIND_IGNORED, _why_stray(entrant, strays), None, strays[0])
             )
-        if request.HasField("capacity"):
+        if request is not None and request.HasField("capacity"):
             stream.capacity = checked_capacity(request.capacity, limits)
             self._offer_room(entrant, now)
 
@@ -278,7 +278,7 @@ class Referee:
             old.ready.remove(seat)
         old.running.pop(seat, None)
         self._unseat(seat)
-        seat.stream, seat.needs_history, seat.turn_head = successor, True, b""
+        seat.stream, seat.needs_history, seat.clock_fields = successor, True, b""
         successor.seats[seat] = None
         if seat.since is not None:
             self._clocks.run(seat, seat.since)

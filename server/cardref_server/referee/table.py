@@ -20,7 +20,7 @@ from cardref.games.options import BaseOptions
 from cardref.games.seeds import commitment
 from cardref.games.state import AnyState, ranks_by
 from cardref_server.referee.checkpoint import Checkpoint, SeatProgress, deal_in_parts
-from cardref_server.referee.move_bytes import time_code
+from cardref_server.referee.move_bytes import checks_of, time_code
 from cardref_server.referee.record import EarlierPart, Incident, MatchRecord
 from cardref_server.referee.results import MatchResult, SeatResult
 from cardref_server.referee.settings import ClockSettings
@@ -76,22 +76,22 @@ class Setup:
         return commitment(self.id, self.nonce, self.deal_seed)
 
     def record(
-        self, seats: tuple[SeatResult, ...], started_ms: int, ended_ms: int, *, played: bool, **play: Any
+        self, seats: tuple[SeatResult, ...], started_ms: int, ended_ms: int, table: Table | None = None
     ) -> MatchRecord:
-        """The match's sealed record. `play` has the fields for its seeds and moves, if it was played."""
+        """The match's sealed record. Without the table at which it was played, it has no seeds or moves."""
         options, clock = _as_json(self.options, self.clock)
-        return MatchRecord(
-            id=self.id,
-            run=self.run,
-            game=self.game.name,
-            rules_version=self.game.rules_version,
-            options=options,
-            clock=clock,
-            result=MatchResult(self.number, self.deal, seats, played),
-            started_ms=started_ms,
-            ended_ms=ended_ms,
-            **play,
-        ).sealed()
+        result = made(MatchResult, self.number, self.deal, seats, table is not None)
+        head = self.id, self.run, self.game.name, self.game.rules_version, options, clock, result
+        if table is None:
+            return MatchRecord(*head, started_ms, ended_ms).sealed()
+        actions, times = table.actions, table.times
+        record = made(
+            MatchRecord, *head, started_ms, ended_ms,
+            self.deal_seed, self.nonce, self.commitment, self.bot_seeds,
+            actions, times, checks_of(actions, times), tuple(table.incidents), b"", self.earlier_parts,
+        )  # fmt: skip
+        object.__setattr__(record, "hash", record.digest())  # `sealed` would make the record a second time.
+        return record
 
 
 @final
@@ -110,8 +110,8 @@ class Seat:
         self.unheard: list[bytes] | None = None
         self.cursor = 0
         """The seat is still to be sent the events in `unheard`, and then the table's log from here on."""
-        self.turn_head = b""
-        """The encoded match, seat and clock of its turns, until the bank or the stream changes."""
+        self.clock_fields = b""
+        """The encoded seat and clock of its turns, until the bank or the stream changes."""
         self.needs_history = False
         self.forfeited = False
         # What every decision reads is above, so that a compiled seat has it together in memory.
@@ -169,6 +169,8 @@ class Table:
         self.writer = writer_for(setup.game.name)
         self.seats: tuple[Seat, ...] = tuple([Seat(self, at, stream) for at, stream in enumerate(streams)])
         self._codes = setup.game.codes(setup.options)
+        self.match_field = b""
+        """The encoded match id of its turns, from the first on."""
         self.moves_made = 0
         self._move_bytes = BytesWriter()
         """The code of each move's action, and then of its time."""
@@ -227,21 +229,7 @@ class Table:
         assert state.ranks is not None
         ranks = final_ranks(state.ranks, [seat.forfeited for seat in self.seats])
         seats = [seat.result(state.scores[at], ranks[at]) for at, seat in enumerate(self.seats)]
-        setup = self.setup
-        return setup.record(
-            tuple(seats),
-            started_ms,
-            ended_ms,
-            played=True,
-            deal_seed=setup.deal_seed,
-            nonce=setup.nonce,
-            commitment=setup.commitment,
-            bot_seeds=setup.bot_seeds,
-            actions=self.actions,
-            times=self.times,
-            incidents=tuple(self.incidents),
-            earlier_parts=setup.earlier_parts,
-        )
+        return self.setup.record(tuple(seats), started_ms, ended_ms, self)
 
     def checkpoint(self, started_ms: int) -> Checkpoint:
         """Call it only straight after a move that has ended a round and dealt the next."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import lru_cache
 from typing import Final
 
 from librt.strings import BytesWriter, write_i64_le
@@ -49,7 +50,7 @@ def start(message: pb.MatchStart, seat: Seat) -> bytes:
     table = seat.table
     message.seat, message.resumed = seat.index, seat.needs_history
     message.seed = table.setup.bot_seeds[seat.index]
-    _set_clock(message, seat, 0.0)
+    _set_clock(message, seat.move_time, seat.bank)
     return _update("start", message.SerializeToString() + table.writer.options(table.setup.options))
 
 
@@ -62,7 +63,8 @@ def turn(out: BytesWriter, seat: Seat, events: bytes, now: float) -> bytes:
     turn_start = _TURN.open(out)
     out.write(_TURN_ID_TAG)
     write_i64_le(out, seat.turn_id)
-    out.write(seat.turn_head or _turn_head(seat, now))
+    out.write(table.match_field or _match_field(table))
+    out.write(seat.clock_fields or _clock_fields(seat, now))
     out.write(_MOVE_TAG)
     write_varint(out, table.moves_made + 1)
     table.writer.write_turn(out, events, state.view_values(seat.index), state.legal)
@@ -113,16 +115,28 @@ def notice(kind: pb.NoticeKind, message: str, seat: Seat | None = None, turn_id:
     return _update("notice", body.SerializeToString())
 
 
-def _turn_head(seat: Seat, now: float) -> bytes:
-    message = pb.Turn(match_id=seat.table.setup.id, seat=seat.index)
-    _set_clock(message, seat, 0.0 if seat.since is None else now - seat.since)
-    head = message.SerializeToString()
-    if seat.since is None:
-        seat.turn_head = head
-    return head
+def _match_field(table: Table) -> bytes:
+    table.match_field = pb.Turn(match_id=table.setup.id).SerializeToString()
+    return table.match_field
 
 
-def _set_clock(message: pb.MatchStart | pb.Turn, seat: Seat, spent: float) -> None:
-    if seat.move_time != math.inf:
-        left, clock = seat.move_time - spent, message.clock
-        clock.move_time, clock.time_bank = max(0.0, left), max(0.0, seat.bank + min(0.0, left))
+def _clock_fields(seat: Seat, now: float) -> bytes:
+    if seat.since is not None:
+        return _seat_and_clock(seat.index, seat.move_time - (now - seat.since), seat.bank)
+    seat.clock_fields = _seat_and_clock(seat.index, seat.move_time, seat.bank)
+    return seat.clock_fields
+
+
+@lru_cache(maxsize=64)  # Tables then share the bytes, which so stay in the processor's cache.
+def _seat_and_clock(seat: int, move_time_left: float, bank: float) -> bytes:
+    message = pb.Turn(seat=seat)
+    _set_clock(message, move_time_left, bank)
+    encoded: bytes = message.SerializeToString()
+    return encoded
+
+
+def _set_clock(message: pb.MatchStart | pb.Turn, move_time_left: float, bank: float) -> None:
+    """Once the move's time is overdrawn, the rest comes from the bank."""
+    if move_time_left != math.inf:
+        clock = message.clock
+        clock.move_time, clock.time_bank = max(0.0, move_time_left), max(0.0, bank + min(0.0, move_time_left))

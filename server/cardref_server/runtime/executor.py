@@ -43,7 +43,7 @@ class Job:
             for bot, rank, out in zip(self.bots, ranks, forfeited, strict=True)
         )
         now = now_ms()
-        return self.setup.record(seats, now, now, played=False)
+        return self.setup.record(seats, now, now)
 
 
 @dataclass(frozen=True, slots=True)

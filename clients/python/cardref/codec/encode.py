@@ -15,6 +15,7 @@ from typing import Any, Final, final
 from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message_factory import GetMessageClass
 from librt.strings import BytesWriter
+from librt.vecs import vec
 
 from cardref.codec.by_identity import ByIdentity
 from cardref.codec.layout import enum_numbers, inside
@@ -41,7 +42,7 @@ class Nested(Field):
     def __init__(self, field: FieldDescriptor) -> None:
         fields = inside(field).fields
         self._frame = Frame(field)
-        self._fields = [_field_for(each) for each in fields]
+        self._fields = vec[Field]([_field_for(each) for each in fields])
         self._read: Callable[[object], Any] = attrgetter(*[each.name for each in fields])
         self._has_one_field = len(fields) == 1
         self._wraps_a_list = self._has_one_field and bool(fields[0].is_repeated)
