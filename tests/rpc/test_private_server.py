@@ -219,13 +219,14 @@ def test_a_launched_bot_is_to_try_again_when_its_referee_goes_or_is_gone():
 class ByHand:
     """A client that speaks HTTP/2 itself, and has begun a call of `echo`."""
 
-    async def dial(self, address, path="/test/echo", window=65_535):
+    async def dial(self, address, path="/test/echo", window=65_535, token=None):
         self.reader, self.writer = await asyncio.open_connection(*address.split(":"))
         self.http2 = H2Connection()
         self.http2.initiate_connection()
         self.http2.update_settings({SettingCodes.INITIAL_WINDOW_SIZE: window})
         where = [(":method", "POST"), (":scheme", "http"), (":authority", address), (":path", path)]
-        self.http2.send_headers(1, [*where, ("content-type", "application/grpc"), ("te", "trailers")])
+        who = [("authorization", f"Bearer {token}")] if token else []
+        self.http2.send_headers(1, [*where, ("content-type", "application/grpc"), ("te", "trailers"), *who])
         self.writer.write(self.http2.data_to_send())
         return self
 

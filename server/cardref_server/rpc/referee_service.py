@@ -1,14 +1,9 @@
-"""`RefereeService`: carries bytes between streams and the referee, which does the parsing.
-
-grpc.aio loses a message if two writes overlap, and breaks a stream whose read is timed out, so each
-stream has one writer and one reader that lasts. Cancelling, half-closing and shutdown all look alike.
-"""
+"""`RefereeService`: lets bots in, and hands each one's stream to a `Conversation`."""
 
 from __future__ import annotations
 
 import asyncio
 from collections import Counter
-from contextlib import suppress
 
 import grpc
 import structlog
@@ -20,6 +15,7 @@ from cardref_server.referee.admission import too_many_streams
 from cardref_server.referee.stream import BotStream, CloseReason, Entrant, RefusedError
 from cardref_server.referee.updates import seat_results
 from cardref_server.rpc.access import UNKNOWN_TOKEN, presented_token
+from cardref_server.rpc.conversation import Conversation, check_size
 from cardref_server.rpc.statuses import SHUTTING_DOWN, Context, errors_as_statuses
 from cardref_server.runs.practice import Practice
 from cardref_server.runtime.referee_loop import RefereeLoop
@@ -27,7 +23,6 @@ from cardref_server.runtime.referee_loop import RefereeLoop
 _NAME = str(pb.DESCRIPTOR.services_by_name["RefereeService"].full_name)
 
 _REVOCATION_POLL_SECONDS = 1.0
-_LAST_WRITE_SECONDS = 2.0
 
 _log = structlog.get_logger()
 
@@ -100,7 +95,7 @@ class RefereeService:
             self._tokens_of_streams[stream] = token
             _log.info("bot_connected", bot=entrant.name, version=stream.version, capacity=stream.capacity)
             try:
-                await self._converse(stream, hello, context)
+                await Conversation(referee_loop, stream, context).run(hello)
             finally:
                 del self._tokens_of_streams[stream]
                 referee_loop.referee.disconnect(stream, referee_loop.now())
@@ -134,7 +129,7 @@ class RefereeService:
     async def _read_hello(self, context: Context) -> bytes:
         limits = self._referee_loop.limits
         deadline = self._referee_loop.now() + limits.hello_seconds
-        reading = asyncio.ensure_future(self._read(context))
+        reading = asyncio.ensure_future(context.read())
         try:
             while not reading.done():
                 if (left := deadline - self._referee_loop.now()) <= 0:
@@ -142,68 +137,10 @@ class RefereeService:
                 await asyncio.wait([reading], timeout=left)
         finally:
             reading.cancel()
-        if (hello := reading.result()) is None:
+        if not isinstance(hello := reading.result(), bytes):
             raise RefusedError(CloseReason.BAD_HELLO, "the stream ended before its hello: keep it open")
+        check_size(hello, limits)
         return hello
-
-    async def _read(self, context: Context) -> bytes | None:
-        message = await context.read()
-        if not isinstance(message, bytes):
-            return None
-        limits = self._referee_loop.limits
-        if len(message) > limits.message_bytes:
-            raise RefusedError(CloseReason.LIMIT, limits.refusal("message_bytes", "send less at a time"))
-        return message
-
-    async def _converse(self, stream: BotStream, hello: bytes, context: Context) -> None:
-        referee_loop = self._referee_loop
-        output = asyncio.Event()
-        closed: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-
-        def wake() -> None:
-            output.set()
-            if stream.close_reason is not None and not closed.done():
-                closed.set_result(None)
-
-        stream.on_output = wake
-        referee_loop.receive(stream, hello, first=True)
-        reader = asyncio.create_task(self._keep_reading(stream, context))
-        writer = asyncio.create_task(self._keep_writing(stream, output, context))
-        try:
-            await asyncio.wait([reader, writer, closed], return_when=asyncio.FIRST_COMPLETED)
-            if reader.done():
-                reader.result()
-                referee_loop.close_stream(stream, CloseReason.DONE, "")
-            # Only the reader's end means that the bot has left. After the writer's, it is told to come back.
-            await asyncio.wait([writer], timeout=_LAST_WRITE_SECONDS)
-            if writer.done():
-                writer.result()
-        finally:
-            reader.cancel()
-            writer.cancel()
-
-    async def _keep_reading(self, stream: BotStream, context: Context) -> None:
-        referee_loop = self._referee_loop
-        try:
-            while (message := await self._read(context)) is not None:
-                referee_loop.receive(stream, message)
-        except RefusedError as refusal:
-            referee_loop.close_stream(stream, refusal.close_reason, str(refusal))
-        except grpc.aio.BaseError:
-            pass  # The stream is gone.
-
-    async def _keep_writing(self, stream: BotStream, output: asyncio.Event, context: Context) -> None:
-        referee_loop = self._referee_loop
-        with suppress(grpc.aio.BaseError):
-            while await output.wait():
-                output.clear()
-                while stream.outbox:
-                    message = referee_loop.referee.take_message(stream)
-                    if referee_loop.referee.has_work:
-                        referee_loop.wake()
-                    await context.write(message)
-                if stream.gone:
-                    return
 
     async def _practise(self, request: pb.PracticeRequest, context: Context) -> pb.PracticeResponse:
         async with errors_as_statuses(context):

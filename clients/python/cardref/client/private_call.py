@@ -75,7 +75,7 @@ class PrivateCall:
                     self._acknowledge(len(body))
                 else:
                     self._take_other(kind, stream, header, body)
-            while (message := _cut_message(unread)) is not None:
+            while (message := frames.cut_message(unread)) is not None:
                 yield message
 
     def _read_into(self, buffer: memoryview) -> int:
@@ -135,18 +135,6 @@ def _dial(address: str) -> socket.socket:
         dialled.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     dialled.settimeout(None)  # The bot's own code may have set a default.
     return dialled
-
-
-def _cut_message(unread: bytearray) -> bytes | None:
-    if len(unread) < MESSAGE_PREFIX.size:
-        return None
-    end = MESSAGE_PREFIX.size + MESSAGE_PREFIX.unpack_from(unread)[1]
-    if len(unread) < end:
-        return None
-    with memoryview(unread) as view:
-        message = bytes(view[MESSAGE_PREFIX.size : end])
-    del unread[:end]
-    return message
 
 
 def _status_in(event: events.Event) -> tuple[StatusCode, str] | None:

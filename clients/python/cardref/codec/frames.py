@@ -70,6 +70,24 @@ def room_given(window_update: bytes) -> int:
     return int.from_bytes(window_update) & _31_BITS
 
 
+def message_size(unread: bytearray) -> int | None:
+    """The length of the gRPC message with which these bytes begin, once its prefix has come."""
+    if len(unread) < MESSAGE_PREFIX.size:
+        return None
+    size: int = MESSAGE_PREFIX.unpack_from(unread)[1]
+    return size
+
+
+def cut_message(unread: bytearray) -> bytes | None:
+    """Takes the first gRPC message out, if all of it has come."""
+    size = message_size(unread)
+    if size is None or (end := MESSAGE_PREFIX.size + size) > len(unread):
+        return None
+    message = bytes(unread[MESSAGE_PREFIX.size : end])
+    del unread[:end]
+    return message
+
+
 def data_header(stream: int, length: int, flags: int = 0) -> bytes:
     return _HEADER.pack(length << 8 | DATA, flags, stream)
 

@@ -13,7 +13,7 @@ from urllib.parse import quote
 import grpc
 from grpc import StatusCode
 
-from cardref.codec.frames import MESSAGE_PREFIX
+from cardref.codec.frames import MESSAGE_PREFIX, cut_message, message_size
 from cardref_server.rpc.private.connection import Connection, Headers
 
 _RESPONSE = (":status", "200"), ("content-type", "application/grpc"), ("grpc-accept-encoding", "deflate,gzip")
@@ -40,6 +40,8 @@ class Call:
         self.method = dict(self._headers).get(":path", "")
         self.deserialize: Callable[[bytes], Any] | None = None
         self.serialize: Callable[[Any], bytes] | None = None
+        self.on_message: Callable[[bytes], None] | None = None
+        """If set, it gets a plain message that arrives alone while `read` waits, and `read` waits on."""
         self._unread = bytearray()
         self._request_has_ended = False
         self._unsent = _NOTHING
@@ -73,42 +75,58 @@ class Call:
         """The next message, or `grpc.aio.EOF`."""
         if self._unread:
             await asyncio.sleep(0)  # Messages that came together do not keep the event loop to themselves.
-        while (end := self._end_of_message()) > len(self._unread):
+        while (message := self._next_message()) is None:
             if self._request_has_ended:
                 return grpc.aio.EOF
             self._connection.acknowledge(self._stream)  # The caller may send more only as the handler reads.
             self._arrival = self._loop.create_future()
             await self._arrival
-        is_compressed, message = self._unread[0], bytes(self._unread[MESSAGE_PREFIX.size : end])
-        del self._unread[:end]
-        self._connection.credit_message()
-        if is_compressed:
-            message = self._decompressed(message)
         return self.deserialize(message) if self.deserialize else message
 
     async def write(self, message: Any) -> None:
         """Returns when the caller has had room for all of it."""
         if self._is_over:
             raise grpc.aio.BaseError("the call is over")
+        self.start_writing(self.serialize(message) if self.serialize else message)
+        if self._unsent:
+            await self._wait_until_sent()
+
+    @property
+    def has_sent_all(self) -> bool:
+        """Whether the call is open, and nothing waits for the caller to have room."""
+        return not (self._unsent or self._is_over)
+
+    def start_writing(self, message: bytes) -> None:
+        """As `write`, without waiting. What the caller has no room for goes when it has."""
         if not self._response_has_begun:
             self._response_has_begun = True
             self._connection.send_headers(self._stream, _RESPONSE)
-        body = self.serialize(message) if self.serialize else message
-        self._unsent = memoryview(b"".join([self._unsent, MESSAGE_PREFIX.pack(False, len(body)), body]))
+        self._unsent = memoryview(b"".join([self._unsent, MESSAGE_PREFIX.pack(False, len(message)), message]))
         self._connection.credit_message()
         self.send_more()
-        if self._unsent:
-            await self._wait_until_sent()
 
     # For the connection.
 
     def received(self, data: bytes) -> None:
         self._unread += data
-        self._wake_reader()
+
+    def all_received(self) -> None:
+        unread, arrival = self._unread, self._arrival
+        if arrival is None or arrival.done():
+            return
+        is_one_message = message_size(unread) == len(unread) - MESSAGE_PREFIX.size
+        if self.on_message and is_one_message and not unread[0]:
+            self._unread = bytearray()
+            self._connection.credit_message()
+            self._connection.acknowledge(self._stream)
+            self.on_message(bytes(unread[MESSAGE_PREFIX.size :]))
+        else:
+            arrival.set_result(None)
 
     def request_ended(self) -> None:
         self._request_has_ended = True
-        self._wake_reader()
+        if self._arrival and not self._arrival.done():
+            self._arrival.set_result(None)
 
     def send_more(self) -> None:
         if self._unsent:
@@ -138,17 +156,15 @@ class Call:
         """A cancelled task and its call refer to each other, so they stay until the next collection."""
         self._unread, self._unsent = bytearray(), _NOTHING
 
-    def _wake_reader(self) -> None:
-        if self._arrival and not self._arrival.done():
-            self._arrival.set_result(None)
-
-    def _end_of_message(self) -> int:
-        """How many bytes the next message needs, as far as is known."""
-        if len(self._unread) < MESSAGE_PREFIX.size:
-            return MESSAGE_PREFIX.size
-        size: int = MESSAGE_PREFIX.unpack_from(self._unread)[1]
+    def _next_message(self) -> bytes | None:
+        if (size := message_size(self._unread)) is None:
+            return None
         self._check_size(size)
-        return MESSAGE_PREFIX.size + size
+        is_compressed = self._unread[0]
+        if (message := cut_message(self._unread)) is None:
+            return None
+        self._connection.credit_message()
+        return self._decompressed(message) if is_compressed else message
 
     async def _wait_until_sent(self) -> None:
         while self._unsent and not self._is_over:

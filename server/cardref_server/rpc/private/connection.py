@@ -42,6 +42,9 @@ class Stream(Protocol):
     def received(self, data: bytes) -> None:
         """Call `Connection.acknowledge` when there is room for more."""
 
+    def all_received(self) -> None:
+        """Follows the data of one read from the socket."""
+
     def request_ended(self) -> None: ...
 
     def send_more(self) -> None:
@@ -170,13 +173,18 @@ class Connection(asyncio.BufferedProtocol):
         if preface := data[: self._preface_left]:
             self._preface_left -= len(preface)
             self._pass_to_h2(bytes(preface))
+        with_data: set[int] = set()
         for kind, flags, stream, header, body in self._splitter.split(data[len(preface) :]):
             if kind == frames.DATA:
+                with_data.add(stream)
                 self._take_data(stream, flags, body)
             elif kind == frames.WINDOW_UPDATE:
                 self._take_room(stream, frames.room_given(body))
             else:
                 self._pass_to_h2(header + body)
+        for stream in with_data:
+            if stream in self._streams:
+                self._streams[stream].all_received()
 
     def _take_data(self, stream: int, flags: int, body: bytes) -> None:
         self._windows[0].receive(len(body))
@@ -231,9 +239,9 @@ class Connection(asyncio.BufferedProtocol):
 
     def _flush(self, *own_frames: bytes | memoryview) -> None:
         """Sends what h2 has written, and then these."""
-        parts = [part for part in (self._http2.data_to_send(), *own_frames) if part]
-        if parts and not self._transport.is_closing():
-            self._transport.writelines(parts)
+        data = b"".join([self._http2.data_to_send(), *own_frames])
+        if data and not self._transport.is_closing():
+            self._transport.write(data)
 
     def _decay_overhead(self) -> None:
         now = time.monotonic()
