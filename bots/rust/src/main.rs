@@ -8,6 +8,10 @@ use std::process::ExitCode;
 use cardref::v1::{MatchStart, Turn, turn::Game};
 use cardref::{Bot, Choice};
 
+// A turn is dozens of small allocations, which this makes more quickly than the system's allocator.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// One seat in one match.
 struct Player {
     memory: uno::Memory,

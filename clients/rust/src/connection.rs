@@ -1,6 +1,6 @@
 //! The life of the process: one stream after another, until the referee or a signal ends it.
 //!
-//! The bot thinks on the caller's thread. A second one moves the bytes and watches for signals.
+//! The bot thinks on the caller's thread, which also moves the bytes between two batches.
 
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -11,9 +11,11 @@ use tokio::sync::mpsc;
 use tonic::{Code, Status};
 
 use crate::Bot;
+use crate::batch::Batch;
 use crate::outbox::Outbox;
 use crate::referee::Referee;
 use crate::seats::Seats;
+use crate::standby::Standby;
 use crate::v1::update::Kind;
 use crate::v1::{Hello, PlayRequest};
 
@@ -35,18 +37,18 @@ struct Presence {
 }
 
 struct Connection {
-    runtime: Runtime,
+    runtime: Arc<Runtime>,
+    standby: Standby,
     referee: Referee,
     process_id: String,
     presence: Arc<Mutex<Presence>>,
 }
 
 pub fn play<B: Bot>() -> Result<(), Box<dyn std::error::Error>> {
+    let runtime = Arc::new(Builder::new_current_thread().enable_all().build()?);
     let connection = Connection {
-        runtime: Builder::new_multi_thread()
-            .worker_threads(1)
-            .enable_all()
-            .build()?,
+        standby: Standby::new(Arc::clone(&runtime)),
+        runtime,
         referee: Referee::from_environment()?,
         process_id: format!("{:032x}", fastrand::u128(..)),
         presence: Arc::default(),
@@ -70,7 +72,8 @@ pub fn play<B: Bot>() -> Result<(), Box<dyn std::error::Error>> {
             );
             reported = Some(status.message().to_owned());
         }
-        thread::sleep(delay.mul_f64(0.8 + 0.4 * fastrand::f64()));
+        let pause = delay.mul_f64(0.8 + 0.4 * fastrand::f64());
+        connection.standby.during(|| thread::sleep(pause));
         delay = LAST_DELAY.min(delay * 2);
     }
     Ok(())
@@ -98,21 +101,32 @@ impl Connection {
         let mut responses = self.runtime.block_on(self.referee.open(requests))?;
         let mut seats = Seats::<B>::new();
         while let Some(batch) = self.runtime.block_on(responses.message())? {
-            for update in batch.updates() {
-                let Some(kind) = update?.kind else { continue };
-                match kind {
-                    Kind::Welcome(_) => self.presence.lock().unwrap().outbox = Some(outbox.clone()),
-                    Kind::Start(start) => seats.start(&start),
-                    Kind::Backlog(backlog) => seats.backlog(backlog),
-                    // The turn comes again on the next stream.
-                    Kind::Turn(_) if outbox.is_closed() => {}
-                    Kind::Turn(turn) => outbox.add(seats.answer(turn)),
-                    Kind::End(end) => seats.end(end),
-                    Kind::Notice(notice) => eprintln!("cardref: {}", notice.message),
-                }
-            }
-            outbox.flush();
+            self.standby
+                .during(|| self.take(&batch, &mut seats, &outbox))?;
         }
+        Ok(())
+    }
+
+    fn take<B: Bot>(
+        &self,
+        batch: &Batch,
+        seats: &mut Seats<B>,
+        outbox: &Arc<Outbox>,
+    ) -> Result<(), Status> {
+        for update in batch.updates() {
+            let Some(kind) = update?.kind else { continue };
+            match kind {
+                Kind::Welcome(_) => self.presence.lock().unwrap().outbox = Some(outbox.clone()),
+                Kind::Start(start) => seats.start(&start),
+                Kind::Backlog(backlog) => seats.backlog(backlog),
+                // The turn comes again on the next stream.
+                Kind::Turn(_) if outbox.is_closed() => {}
+                Kind::Turn(turn) => outbox.add(seats.answer(turn)),
+                Kind::End(end) => seats.end(end),
+                Kind::Notice(notice) => eprintln!("cardref: {}", notice.message),
+            }
+        }
+        outbox.flush();
         Ok(())
     }
 

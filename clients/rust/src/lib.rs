@@ -7,6 +7,7 @@ mod connection;
 mod outbox;
 mod referee;
 mod seats;
+mod standby;
 
 use std::process::ExitCode;
 

@@ -7,11 +7,12 @@ use std::time::Duration;
 use tokio::runtime::Handle;
 use tokio::sync::mpsc::UnboundedSender;
 use tokio::task::JoinHandle;
+use tokio::time::{Instant, sleep_until};
 
 use crate::v1::{Answer, PlayRequest};
 
 /// How long an answer waits for the rest of its batch.
-const LINGER: Duration = Duration::from_millis(2);
+pub const LINGER: Duration = Duration::from_millis(2);
 /// These two keep a message under the referee's limit of 1 MiB.
 const MAX_ANSWERS: usize = 1024;
 const MAX_ERROR_CHARS: usize = 200;
@@ -55,8 +56,9 @@ impl Outbox {
             self.flush();
         } else if waiting.timer.is_none() {
             let outbox = Arc::clone(self);
+            let deadline = Instant::now() + LINGER;
             waiting.timer = Some(self.runtime.spawn(async move {
-                tokio::time::sleep(LINGER).await;
+                sleep_until(deadline).await;
                 outbox.flush();
             }));
         }
