@@ -16,11 +16,9 @@ plugins:
   - local: [go, -C, clients/go, run, google.golang.org/grpc/cmd/protoc-gen-go-grpc]
     out: clients/go/v1
     opt: module=cardref/v1
-  # What later versions generate imports their module, which every bot's go.sum would then have to list.
-  - local: [go, run, github.com/planetscale/vtprotobuf/cmd/protoc-gen-go-vtproto@v0.5.0]
-    out: clients/go/v1
+  - local: [go, -C, clients/go, run, ../go-decoder/main.go]
+    out: clients/go/internal/decoder
     strategy: all
-    opt: [module=cardref/v1, features=unmarshal]
   - local: clients/typescript/tools/node_modules/.bin/protoc-gen-ts_proto
     out: clients/typescript/src/generated
     strategy: all

@@ -21,20 +21,21 @@ generate-clients: .venv/.dev $(TYPESCRIPT_TOOLS)
 
 check-generated-clients: .venv/.dev $(TYPESCRIPT_TOOLS)
 	fresh=$$(mktemp -d) && trap 'rm -r "$$fresh"' EXIT && $(BUF_GENERATE) --output "$$fresh" && \
-	for code in clients/go/v1 clients/typescript/src/generated; do \
+	for code in clients/go/v1 clients/go/internal/decoder clients/typescript/src/generated; do \
 		diff -ru $$code "$$fresh/$$code" || { echo "$$code is out of date: run make generate"; exit 1; }; \
 	done
 
 # Go
 
-GO_SOURCES := clients/go bots/go $(PROBES)/go
+GO_SOURCES := clients/go clients/go-decoder bots/go $(PROBES)/go
 
 build-go:
 	cd bots/go && go build -o bot .
 
 lint-go:
 	gofmt -d $(GO_SOURCES)
-	cd bots/go && go vet . cardref
+	cd bots/go && go vet . cardref/...
+	cd clients/go && go vet ../go-decoder/main.go
 
 format-go:
 	gofmt -w $(GO_SOURCES)

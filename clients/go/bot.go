@@ -39,7 +39,7 @@ type Ender interface {
 
 // A turn is a few kilobytes of garbage, and Go collects whenever the heap has doubled. So in a small heap the
 // collector would run all the time. These bytes make it larger, and take no memory, since none is touched.
-var heapFloor = make([]byte, 16<<20)
+var heapFloor = make([]byte, 32<<20)
 
 var stderr = log.New(os.Stderr, "cardref: ", 0)
 

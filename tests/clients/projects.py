@@ -23,6 +23,7 @@ CLIENTS = tuple(TOOLCHAINS)
 LANGUAGES = ("python", *CLIENTS)
 
 MANUAL = ROOT / "docs" / "languages.md"
+QUICK_BUILD = f"set -a; . {shlex.quote(str(ROOT / 'clients' / 'quick-build.env'))}"
 
 # Beside its sample, each project gets two more programs: `probe`, and the manual's `smallest` bot.
 _PROGRAMS = {
@@ -127,8 +128,7 @@ class Workshop:
             _add_programs(language, place / "my bot")
         if language == "go":
             build.append("go build -o programs/ ./probe ./smallest")
-        settings = f"set -a; . {shlex.quote(str(ROOT / 'clients' / 'quick-build.env'))}"
-        run("sh", "-ec", "\n".join([settings, *build]), cwd=place)
+        run("sh", "-ec", "\n".join([QUICK_BUILD, *build]), cwd=place)
 
 
 def _add_programs(language: str, project: Path) -> None:
