@@ -25,7 +25,7 @@ from cardref_server.tournament.results.rulings import RulingKind
 from cardref_server.tournament.results.standings import Row
 from cardref_server.tournament.results.swiss_rounds import SwissRounds
 
-_MATCHES_AT_ONCE = 2000
+_MATCHES_AT_ONCE = 1000
 _SECONDS_AT_ONCE = 0.2
 _MOST_LINES = 8
 _MOST_COMPARED = 16
