@@ -48,10 +48,10 @@ class Bench:
         self._compare(what, pairs, baseline, at_least)
 
     def race_command(self, what, measure, *, at_least):
-        """`measure` runs a command and returns its decisions a second. Three runs take turns with rlcard."""
+        """`measure` runs a command and returns its decisions a second. Seven runs take turns with rlcard."""
         rival = BASELINES["env.run"]()
         pairs, before = [], rate(rival, 4)
-        for _ in range(3):
+        for _ in range(7):
             ours, after = measure(), rate(rival, 4)
             pairs.append((ours, (before + after) / 2))
             before = after

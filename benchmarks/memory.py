@@ -26,9 +26,10 @@ def run(bench):
     note = f"{report['decisions'] / report['seconds']:,.0f} decisions/s"
     bench.report(f"false timeouts in those {report['decisions']:,} decisions", faults, under=1, note=note)
 
+    # Twice as many matches as have room, since the first may end before the last have begun.
     bots = "\n".join(f'bot{number} = "random"' for number in range(20))
     head = (
-        'name = "wide"\nseats = 2\nmatches = 10000\nconcurrency = 1024\n[options]\nmax_rounds = 1\n[bots]\n'
+        'name = "wide"\nseats = 2\nmatches = 20000\nconcurrency = 1024\n[options]\nmax_rounds = 1\n[bots]\n'
     )
     peak, report, faults = play(bench, "tournament", "run", bench.cardref.write("wide.toml", head + bots))
     ((at_once,),) = bench.cardref.sql(

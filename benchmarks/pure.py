@@ -43,11 +43,12 @@ def run(bench, matches=512, pairs=5):
     places = _environment(folder / "pure", ROOT), _environment(folder / "release", folder / "source")
     for game in ("uno", "uno-hearts"):
         flags = "--game", game, "--matches", matches, "--concurrency", 256, "--seed", 1
-        for what, measure, arguments in (
-            ("the rules alone", _rules_rates, (game,)),
-            ("Python bots, 256 matches at once", _match_rates, flags),
+        # From one process to the next, the rules' time differs by more than the room under their target.
+        for what, measure, arguments, count in (
+            ("the rules alone", _rules_rates, (game,), 3 * pairs),
+            ("Python bots, 256 matches at once", _match_rates, flags, pairs),
         ):
-            rates = [measure(places, *arguments) for _ in range(pairs)]
+            rates = [measure(places, *arguments) for _ in range(count)]
             times = sorted(release / pure for pure, release in rates)
             note = f"ratios from {times[0]:.2f} to {times[-1]:.2f}"
             bench.report(f"{game}, {what}", statistics.median(times), "x the time", under=1.1, note=note)
