@@ -1,7 +1,4 @@
-"""What the library and the referee make of fixed seeds. It runs on the release and on the present code alike.
-
-Run as a module by a release's Python, beside that release's `room.py`, it writes fixtures to a folder.
-"""
+"""What the library and the referee make of fixed seeds. Run as a module, it writes fixtures to a folder."""
 
 import json
 import pickle
@@ -10,8 +7,9 @@ from hashlib import sha256
 from pathlib import Path
 
 from cardref import Clock, Direction, Match, Result
-from cardref.games import GAMES
+from cardref.games import FEATURES, GAMES
 from cardref_server.store.export import export_text
+from tests.games.house_tables import house_table
 from tests.referee.room import Room
 
 OPTIONS = {
@@ -26,7 +24,7 @@ TABLES = {
     for game, variants in OPTIONS.items()
     for seats in GAMES[game].seats
     for variant, options in enumerate(variants)
-}
+} | {f"house rules {seed}": ("uno", *house_table(seed)) for seed in range(24)}
 
 
 def _pick(step, choices):
@@ -36,7 +34,7 @@ def _pick(step, choices):
 def hashes_of(game, seats, options, as_released=bytes):
     """Plays a match on the referee. Returns hashes of its record, its export and what the bots heard."""
     room = Room()
-    streams = [room.connect(f"bot{seat}") for seat in range(seats)]
+    streams = [room.connect(f"bot{seat}", features=FEATURES) for seat in range(seats)]
     table = room.open(*streams, game=game, options=options, seed=seats)
     while not room.records:
         step = len(table.actions)

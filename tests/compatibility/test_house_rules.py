@@ -7,12 +7,13 @@ import sys
 import grpc
 import pytest
 
-from tests.compatibility.test_release import HERE, RELEASE
+from tests.compatibility.releases import FIRST, HERE
 from tests.games.house_tables import option_flags
 from tests.harness.cli import by_bot
 from tests.harness.raw import RawBot
 from tests.harness.tournaments import Organiser, register, tournament_file
 
+RELEASE = HERE / FIRST
 STARTER = str(RELEASE / "files" / "bot.py")
 WIRE_BOT = "cmd:" + shlex.join(map(str, (sys.executable, HERE / "wire_bot.py", RELEASE / "protocol.binpb")))
 NOTHING_NEW = {"hand_size": 3, "draw_four": "strict", "must_play": True, "draw_until_playable": True}

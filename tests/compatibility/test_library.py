@@ -1,8 +1,7 @@
-"""Both builds give the release's records, bytes and texts, and load its pickles."""
+"""Both builds give each release's records, bytes and texts, and load its pickles."""
 
 import json
 import pickle
-from pathlib import Path
 
 import pytest
 from google.protobuf.empty_pb2 import Empty
@@ -13,15 +12,14 @@ from cardref.codec.wire import Frame
 from cardref.games import GAMES
 from cardref.v1 import referee_pb2 as pb
 from tests.compatibility.library_samples import TABLES, hashes_of, texts_of, values_and_states
+from tests.compatibility.releases import FIRST, HERE, RELEASES
 from tests.games.staging import attributes
 
-RELEASE = Path(__file__).with_name("9459580")
-WRITTEN = json.loads((RELEASE / "library.json").read_bytes())
+WRITTEN = {release: json.loads((HERE / release / "library.json").read_bytes()) for release in RELEASES}
 
 
-@pytest.fixture(scope="module")
-def pickled():
-    return pickle.loads((RELEASE / "library.pickle").read_bytes())
+def pickled_by(release):
+    return pickle.loads((HERE / release / "library.pickle").read_bytes())
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +36,7 @@ def nested(field, body):
 
 
 def without_move_numbers(message):
-    """The same bytes, less `Turn.move`, which the release did not send. It comes just before the game."""
+    """The same bytes, less `Turn.move`, which 9459580 did not send. It comes just before the game."""
     rebuilt = b""
     for update in (field.data for field in fields_of(message)):
         if move := pb.Update.FromString(update).turn.move:
@@ -51,18 +49,22 @@ def without_move_numbers(message):
     return rebuilt
 
 
-@pytest.mark.parametrize("name", WRITTEN["matches"])
-def test_a_seeded_match_has_the_released_record_and_messages(name):
-    assert hashes_of(*TABLES[name], without_move_numbers) == WRITTEN["matches"][name]
+@pytest.mark.parametrize(("release", "name"), [(r, name) for r in WRITTEN for name in WRITTEN[r]["matches"]])
+def test_a_seeded_match_has_the_released_record_and_messages(release, name):
+    as_released = without_move_numbers if release == FIRST else bytes
+    assert hashes_of(*TABLES[name], as_released) == WRITTEN[release]["matches"][name]
 
 
-def test_released_pickles_load_as_equal_values_with_the_same_text(pickled, made):
-    assert pickled[0] == made[0]
-    assert texts_of(pickled[0]) == texts_of(made[0]) == WRITTEN["texts"]
+@pytest.mark.parametrize("release", RELEASES)
+def test_released_pickles_load_as_equal_values_with_the_same_text(release, made):
+    values, _ = pickled_by(release)
+    assert values == made[0]
+    assert texts_of(values) == texts_of(made[0]) == WRITTEN[release]["texts"]
 
 
-def test_a_state_that_the_release_pickled_plays_on(pickled, made):
-    for old, new in zip(pickled[1], made[1], strict=True):
+@pytest.mark.parametrize("release", RELEASES)
+def test_a_state_that_the_release_pickled_plays_on(release):
+    for old, new in zip(pickled_by(release)[1], values_and_states()[1], strict=True):
         assert [name for name in attributes(new) if getattr(old, name) != getattr(new, name)] == []
         while new.legal:
             assert old.apply(old.legal[0]) == new.apply(new.legal[0])
