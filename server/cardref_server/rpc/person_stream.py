@@ -84,10 +84,11 @@ async def sit(person: Person, address: str, token: str, on_message: Callable[[],
                         break
                 for task in filter(None, (writing, thinking)):
                     task.cancel()
-        except* (CardrefError, BrokenPipeError) as errors:
-            raise errors.exceptions[0] from None
-        except* grpc.RpcError:
-            raise CardrefError("the seat lost its stream to the referee: start another game") from None
+        except ExceptionGroup as errors:  # Before Python 3.11.4, what `except*` raises is grouped again.
+            cause = errors.exceptions[0]
+            if isinstance(cause, grpc.RpcError):
+                raise CardrefError("the seat lost its stream to the referee: start another game") from None
+            raise cause from None
 
 
 def _ends_turn(update: pb.Update) -> bool:
