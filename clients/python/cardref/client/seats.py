@@ -43,16 +43,24 @@ class Seat:
 
 @final
 class WireTurn:
-    """A `cardref.Turn` that decodes only what the bot reads."""
+    """A `cardref.Turn` that decodes only what the bot reads.
+
+    For a bot that writes to it, both builds must agree: hence the slots, and `Any` for what it may replace.
+    """
+
+    __slots__ = (
+        "_backlog", "_events", "_game", "_offered", "_turn", "_view", "id", "legal", "match", "rng", "seat",
+    )  # fmt: skip
 
     def __init__(self, seat: Seat, turn: pb.Turn) -> None:
         self.id = turn.id
         self.seat = seat
-        self.match = seat.match
-        self.rng = seat.rng
+        self.match: Any = seat.match
+        self.rng: Any = seat.rng
         self._turn = turn
         self._game = getattr(turn, seat.reader.name)
-        self.legal: tuple[Any, ...] = seat.reader.legal(self._game)
+        self._offered: tuple[Any, ...] = seat.reader.legal(self._game)
+        self.legal: Any = self._offered
         self._backlog = seat.backlog
         seat.backlog = ()
         self._view: Any = None
@@ -79,13 +87,13 @@ class WireTurn:
         return self._turn.move
 
     def tag(self) -> bytes:
-        return tag_for(self.match.id, self.move)
+        return tag_for(self.seat.match.id, self.move)
 
     def index_of(self, action: object) -> int:
-        for index, legal in enumerate(self.legal):  # Not `index`: see `Notated.__lt__`.
+        for index, legal in enumerate(self._offered):  # Not `index`: see `Notated.__lt__`.
             if legal is action:
                 return index
-        raise ValueError(f"the bot chose {action!r}: return one of turn.legal, here {self.legal}")
+        raise ValueError(f"the bot chose {action!r}: return one of turn.legal, here {self._offered}")
 
     def __reduce__(self) -> tuple[type[DecodedTurn], tuple[object, ...]]:
         return DecodedTurn, (self.legal, self.view, self.events, self.clock, self.rng, self.match)

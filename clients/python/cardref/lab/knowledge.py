@@ -45,7 +45,7 @@ class Knowledge:
             raise ValueError("there is no turn to sample at: call Knowledge.update(turn) first")
         view = self._turn.view
         state = self._memory.sample(view, rng)
-        state.legal = self._turn.legal
+        state.legal = tuple(self._turn.legal)
         if state.view(view.seat) != view:
             raise ContradictionError
         return state

@@ -36,12 +36,17 @@ class LocalSeat:
 
 @final
 class LocalTurn:
-    """A `cardref.Turn` that takes the hidden cards out of its events only if the bot reads them."""
+    """A `cardref.Turn` that takes the hidden cards out of its events only if the bot reads them.
+
+    It has slots and `Any` for the same reason as `WireTurn`.
+    """
+
+    __slots__ = ("_events", "_news", "_seat", "legal", "match", "view")
 
     def __init__(self, seat: LocalSeat, legal: tuple[Any, ...], view: Any, news: list[Event]) -> None:
-        self.legal = legal
+        self.legal: Any = legal
         self.view = view
-        self.match = seat.match
+        self.match: Any = seat.match
         self._seat = seat
         self._news = news
         self._events: tuple[Event, ...] | None = None
@@ -49,7 +54,7 @@ class LocalTurn:
     @property
     def events(self) -> tuple[Event, ...]:
         if self._events is None:
-            self._events = _seen(self._news, self.match.seat)
+            self._events = _seen(self._news, self._seat.match.seat)
         return self._events
 
     @property
